@@ -1,0 +1,1 @@
+"""Text classifiers for Chinese and Japanese that read the radicals inside characters."""
