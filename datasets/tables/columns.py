@@ -1,0 +1,158 @@
+"""Which column holds the text and which the label: by option, by name, else by content."""
+
+import re
+from collections.abc import Callable, Collection
+from statistics import fmean
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.tables import names
+from bushu.datasets.tables.names import name_key
+from bushu.datasets.tables.table import ReadOptions, Table
+
+NUMBER_OR_DATE = re.compile(r"(?=.*\d)[\d\W年月日时時分秒星点元円TZ]+")
+SENTENCE_MARK = re.compile(r"[。，、！？!?]|[,.] ")
+_CODE = re.compile(r"(?=.*[\d@/])[!-~]+|[★☆]+")
+_SHORTEST_PROSE = 8
+
+
+def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
+    """One column, or the several that are joined in Zhang et al.'s layout."""
+    if options.text_column is not None:
+        return [_requested(table, options.text_column, "--text-column")]
+    columns = list(range(len(table.header)))
+    if options.label_column is not None:
+        columns.remove(_requested(table, options.label_column, "--label-column"))
+    if len(table.header) == len(columns) == 1:
+        return columns
+    if options.no_header and _is_class_index_then_texts(table):
+        return [column for column in columns if column > 0]
+    found = _named_as_text(table, columns) or _reading_as_text(table, columns)
+    if len(found) != 1:
+        raise _undecided(table, found, "text")
+    return found
+
+
+def find_label_column(
+    table: Table, options: ReadOptions, is_expected: Callable[[str], bool] | None, ratings: bool
+) -> int:
+    """`is_expected` knows a label when it sees one, and settles a tie between columns."""
+    if options.label_column is not None:
+        column = _requested(table, options.label_column, "--label-column")
+        if column in table.text_columns:
+            raise BushuError(
+                f"{table.source}: {table.names([column])} cannot be both the text and the label. "
+                "Change --text-column or --label-column."
+            )
+        return column
+    columns = [
+        column
+        for column, name in enumerate(table.header)
+        if column not in table.text_columns
+        and not re.fullmatch(r"(prediction|confidence|flags|evidence)\d*", name_key(name))
+    ]
+    if not columns:
+        raise BushuError(
+            f"{table.source}: there is no column of labels beside the text. "
+            "Add one, with the class of each row."
+        )
+    groups = [names.LABEL, names.SENTIMENT, names.CATEGORY | names.RATING]
+    for group in [names.RATING, *groups] if ratings else groups:
+        if found := _named(table, columns, group):
+            break
+    else:
+        found = [c for c in columns if len(columns) == 1 or _repeats(table.values(c))]
+    found = _prefer(found, lambda column: len(set(table.values(column))) > 1)
+    if is_expected:
+        found = _prefer(found, lambda column: _mostly(table.values(column), is_expected))
+    if len(found) != 1:
+        raise _undecided(table, found, "label")
+    return found[0]
+
+
+def _requested(table: Table, wanted: str, flag: str) -> int:
+    wanted = str(wanted)
+    found = [column for column, name in enumerate(table.header) if name == wanted]
+    found = found or _named(table, list(range(len(table.header))), {name_key(wanted)} - {""})
+    if len(found) == 1:
+        return found[0]
+    if found:
+        numbers = " or ".join(str(column + 1) for column in found)
+        raise BushuError(
+            f"{table.source}: {len(found)} columns are named {wanted!r}. "
+            f"Give {flag} the number of one: {numbers}."
+        )
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(table.header):
+        return int(wanted) - 1
+    raise BushuError(
+        f"{table.source}: no column is named {wanted!r}. Give {flag} one of "
+        f"{table.names(range(len(table.header)))}, or its number."
+    )
+
+
+def _undecided(table: Table, found: list[int], role: str) -> BushuError:
+    if found:
+        problem = f"the {role} could be in any of {table.names(found)}"
+    else:
+        problem = f"none of {table.names(range(len(table.header)))} looks like the {role}"
+    return BushuError(f"{table.source}: {problem}. Choose a column with --{role}-column.")
+
+
+def _named_as_text(table: Table, columns: list[int]) -> list[int]:
+    found = _named(table, columns, names.TEXT)
+    found = _prefer(found, lambda column: _holds_words(table.values(column)))
+    found = _prefer(found, lambda column: not _holds_categories(table.values(column)))
+    # "Reviews" may be a count of them.
+    if all(_mostly(table.values(column), NUMBER_OR_DATE.fullmatch) for column in found):
+        return _reading_as_text(table, columns) or found
+    return found
+
+
+def _reading_as_text(table: Table, columns: list[int]) -> list[int]:
+    keys = [name_key(name) for name in table.header]
+    found = [
+        column
+        for column in columns
+        if keys[column] not in names.LABEL | names.SENTIMENT and _holds_words(table.values(column))
+    ]
+    found = _prefer(found, lambda column: not names.PART_OF_OTHER.search(keys[column]))
+    found = _prefer(found, lambda column: not _holds_categories(table.values(column)))
+    lengths = {column: fmean(map(len, table.values(column))) for column in found}
+    shortest = min(_SHORTEST_PROSE, max(lengths.values(), default=0) / 2)
+    found = [column for column in found if lengths[column] >= shortest]
+    found = _prefer(found, lambda column: names.PART_OF_TEXT.search(keys[column]))
+    return _prefer(found, lambda column: keys[column] not in names.ANY_LABEL)
+
+
+def _is_class_index_then_texts(table: Table) -> bool:
+    fields = [table.values(column) for column in range(1, min(len(table.header), 5))]
+    return (
+        1 <= len(fields) <= 3
+        and all(value.isdecimal() for value in table.values(0))
+        and all(_holds_words(values) for values in fields if values)
+        # Row numbers, a text and its label have the same shape, and the label must not be joined.
+        and (_repeats(table.values(0)) or not any(map(_holds_categories, fields)))
+    )
+
+
+def _named(table: Table, columns: list[int], keys: Collection[str]) -> list[int]:
+    return [column for column in columns if name_key(table.header[column]) in keys]
+
+
+def _prefer(columns: list[int], is_better: Callable[[int], object]) -> list[int]:
+    return [column for column in columns if is_better(column)] or columns
+
+
+def _mostly(values: list[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(value[:200])) for value in values) > len(values)
+
+
+def _holds_words(values: list[str]) -> bool:
+    return _mostly(values, lambda v: not (NUMBER_OR_DATE.fullmatch(v) or _CODE.fullmatch(v)))
+
+
+def _holds_categories(values: list[str]) -> bool:
+    return _repeats(values) and not any(len(v) > 20 or SENTENCE_MARK.search(v) for v in values)
+
+
+def _repeats(values: list[str]) -> bool:
+    return bool(values) and len(set(values)) <= 0.7 * len(values)

@@ -1,0 +1,127 @@
+"""CSV and its relatives."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.tables import limits, names
+from bushu.datasets.tables.headers import extent, named_header, table_from_grid
+from bushu.datasets.tables.table import ReadOptions, Row, Table
+
+_SEPARATOR_LINE = re.compile(r"sep=([^\"\r\n])\s*")
+_NO_SEPARATOR = "\uffff"
+
+
+class Dialect(NamedTuple):
+    separator: str
+    skips_spaces: bool = False
+
+
+def find_dialect(head: list[str], suffix: str, options: ReadOptions) -> Dialect | None:
+    """The dialect under which the first lines form a table, or None if each is just a text."""
+    if declared := _SEPARATOR_LINE.fullmatch(head[0]):
+        return Dialect(declared[1])
+    is_table = suffix in (".csv", ".tsv")
+    best, best_score, has_one_name = None, (False, 0.0), False
+    separators = "\t,;|" if suffix == ".tsv" else ",\t;|"
+    for dialect in [*map(Dialect, separators), Dialect(",", True), Dialect(";", True)]:
+        rows: list[Row] = []
+        with suppress(BushuError):  # the head may end inside a quoted cell
+            rows.extend(filter(extent, _records("", iter(head), dialect)))
+        if not rows:
+            continue
+        header = named_header(rows, options)
+        if header and len(header.cells) == 1:
+            has_one_name |= header is rows[0]
+            continue
+        below = [row for row in rows if header is None or row.number >= header.number]
+        widths = Counter(len(row.cells) for row in below)
+        width = len(header.cells) if header else max(widths, key=lambda n: (widths[n], n))
+        share = widths[width] / len(below)
+        if is_table:
+            fits = width > 1 or (len(rows[0].cells) > 1 and dialect.separator == separators[0])
+        else:
+            fits = width > 1 and share > 0.9 and _is_more_than_prose(rows, dialect, options)
+        score = (header is not None, share if width > 1 else 0.01)
+        if (header or fits) and score > best_score:
+            best, best_score = dialect, score
+    if has_one_name and not best_score[0]:
+        return Dialect(_NO_SEPARATOR)
+    return best or (Dialect(_NO_SEPARATOR) if is_table else None)
+
+
+def read_delimited(
+    source: str, lines: Iterator[str], dialect: Dialect, options: ReadOptions
+) -> Table:
+    table = table_from_grid(source, _records(source, lines, dialect), options)
+    table.rows = _within_width(source, table.rows, len(table.header))
+    return table
+
+
+def _is_more_than_prose(rows: list[Row], dialect: Dialect, options: ReadOptions) -> bool:
+    """Sentences hold commas too, so a file that is not called a table needs another sign."""
+    return (
+        dialect.separator == "\t"
+        or options.no_header
+        or (options.text_column or options.label_column) is not None
+        or any(names.name_key(cell) in names.KNOWN for cell in rows[0].cells)
+        or (len(rows) > 2 and all(row.cells[0].isdecimal() for row in rows[1:]))
+    )
+
+
+def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS))
+    taken: list[str] = []
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while line := put_back.popleft() if put_back else next(lines, ""):
+            size = len(line) + (size if taken else 0)
+            taken.append(line)
+            if size > limits.MAX_ROW_CHARACTERS:
+                raise csv.Error(f"the row passes {limits.MAX_ROW_CHARACTERS:,} characters")
+            yield line
+
+    number = 0
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(),
+                delimiter=dialect.separator,
+                skipinitialspace=dialect.skips_spaces,
+                strict=True,
+            ):
+                if number or not _SEPARATOR_LINE.fullmatch(taken[0]):
+                    number += 1
+                    yield Row(number, cells)
+                taken.clear()
+            return
+        except csv.Error as error:
+            number += 1
+            if dialect.separator not in ("\t", _NO_SEPARATOR):
+                raise BushuError(
+                    f"{source}, row {number}: a quotation mark is out of place or never closed "
+                    f'({error}). Put the cell in quotes and double each " inside it.'
+                ) from error
+            # These files are often written with no quoting, so the mark is part of the text.
+            yield Row(number, taken[0].rstrip("\r\n").split(dialect.separator))
+            put_back.extendleft(reversed(taken[1:]))
+            taken.clear()
+
+
+def _within_width(source: str, rows: Iterator[Row], width: int) -> Iterator[Row]:
+    for row in rows:
+        if len(row.cells) > width:
+            if extent(row) > width:
+                raise BushuError(
+                    f"{source}, row {row.number}: {extent(row)} cells, but the table has {width} "
+                    "columns. Put quotes around a text that holds the separator, or name every "
+                    "column. A file of one text a line should end in .txt."
+                )
+            row = Row(row.number, row.cells[:width])
+        yield row

@@ -1,0 +1,74 @@
+"""Tables and texts that are already in memory."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.tables.cells import as_text
+from bushu.datasets.tables.columns import find_text_columns
+from bushu.datasets.tables.names import unused_names
+from bushu.datasets.tables.table import DEFAULT_OPTIONS, Annotate, ReadOptions, Row, Table, peek
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def is_frame(data: object) -> bool:
+    # Importing pandas takes half a second, and whoever holds a DataFrame has done it already.
+    return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
+
+
+def table_from_frame(frame: "DataFrame", options: ReadOptions) -> Table:
+    if frame.shape[1] == 0:
+        raise BushuError("The DataFrame has no columns. Give one with a column of texts.")
+    rows = (Row(*row) for row in enumerate(frame.itertuples(index=False, name=None), 1))
+    table = Table("The DataFrame", [as_text(name) for name in frame.columns], *peek(rows))
+    table.text_columns = find_text_columns(table, options)
+    return table
+
+
+def as_texts(texts: Any, options: ReadOptions = DEFAULT_OPTIONS) -> list[str]:
+    """The texts of a list, any other iterable, an array, a Series or a DataFrame."""
+    if is_frame(texts):
+        table = table_from_frame(texts, options)
+        return [table.text(row) for row in table.rows]
+    return as_strings(texts, "texts")
+
+
+def as_strings(values: Any, what: str) -> list[str]:
+    if isinstance(values, str | bytes):
+        raise BushuError(f"Expected several {what} but got one string. Wrap it in a list: [text].")
+    if isinstance(values, Mapping) or not isinstance(values, Iterable):
+        raise BushuError(f"Expected {what} but got {type(values).__name__}. Give a list of them.")
+    shape = getattr(values, "shape", (0,))
+    if len(shape) == 2 and shape[1] == 1:
+        values = (values.to_numpy() if is_frame(values) else values)[:, 0]  # type: ignore
+    elif len(shape) != 1:
+        raise BushuError(f"Expected {what} but got a table of shape {shape}. Give one column.")
+    items = values.tolist() if hasattr(values, "tolist") else values
+    return [item if type(item) is str else _as_string(item, what) for item in items]
+
+
+def extend_frame(
+    frame: "DataFrame",
+    columns: Sequence[str],
+    annotate: Annotate,
+    options: ReadOptions = DEFAULT_OPTIONS,
+) -> "DataFrame":
+    """A copy of `frame` with `columns` on the right, filled by `annotate` from each row's text."""
+    texts = as_texts(frame, options)
+    added = annotate(texts) if texts else []
+    extended = frame.copy()
+    for column, name in enumerate(unused_names(columns, map(as_text, frame.columns))):
+        extended[name] = [cells[column] for cells in added]
+    return extended
+
+
+def _as_string(item: object, what: str) -> str:
+    if isinstance(item, list | tuple | set | dict) or getattr(item, "ndim", 0):
+        raise BushuError(
+            f"Expected {what} but one of them is a whole {type(item).__name__}. "
+            "Give one string for each row."
+        )
+    return as_text(item)

@@ -1,0 +1,86 @@
+"""Where the header of a grid of cells is: perhaps under a title, perhaps nowhere."""
+
+from collections.abc import Iterator
+from itertools import dropwhile
+from statistics import multimode
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.tables import names
+from bushu.datasets.tables.columns import NUMBER_OR_DATE, SENTENCE_MARK
+from bushu.datasets.tables.names import name_key
+from bushu.datasets.tables.table import ReadOptions, Row, Table, listed, peek
+
+_ROWS_SEARCHED = 30
+
+
+def table_from_grid(source: str, rows: Iterator[Row], options: ReadOptions) -> Table:
+    sample, rows = peek(rows)
+    filled = [row for row in sample if extent(row)]
+    if not filled:
+        raise BushuError(f"{source} is empty. Check that it was saved or exported with its rows.")
+    header = None if options.no_header else _find_header(source, filled, options)
+    if header is None:
+        width = max(map(extent, filled))
+        made_up = ["text"] if width == 1 else [f"column_{n + 1}" for n in range(width)]
+        return Table(source, made_up, sample, rows)
+    return Table(
+        source,
+        [header.text(column) for column in range(len(header.cells))],
+        sample=[row for row in sample if row.number > header.number],
+        rows=dropwhile(lambda row: row.number <= header.number, rows),
+        header_row=header.number,
+        titles=[row for row in sample if row.number < header.number],
+    )
+
+
+def named_header(rows: list[Row], options: ReadOptions) -> Row | None:
+    """The row that names a text column. A title may do so too, but it names fewer columns."""
+    asked = [str(name) for name in (options.text_column, options.label_column) if name]
+    wanted = names.TEXT | {name_key(name) for name in asked if not name.isdecimal()} - {""}
+    best, most = None, 0.0
+    for row in rows[:_ROWS_SEARCHED]:
+        keys = _keys(row)
+        known = len(set(keys) & (wanted | names.KNOWN))
+        score = known + (len(keys) > 1) / 2
+        if score > most and not wanted.isdisjoint(keys):
+            best, most = row, score
+        if best and best.number < row.number and extent(row) == extent(best) > 2:
+            break  # the data has begun
+    return best
+
+
+def extent(row: Row) -> int:
+    """The number of cells up to the last that is not blank."""
+    return next((n for n in range(len(row.cells), 0, -1) if row.text(n - 1).strip()), 0)
+
+
+def _find_header(source: str, filled: list[Row], options: ReadOptions) -> Row | None:
+    if header := named_header(filled, options):
+        return header
+    usual = max(multimode(map(extent, filled)))
+    header = next(row for row in filled if extent(row) >= usual)
+    keys = _keys(header)
+    if any(key in names.KNOWN for key in keys):
+        return header
+    if max(map(extent, filled)) == 1:
+        first = header.text(0)
+        is_name = len(first) <= 20 and not SENTENCE_MARK.search(first)
+        return header if is_name and len(filled) > 1 else None
+    below = [row for row in filled if row.number > header.number]
+    if _looks_like_data(header, below):
+        raise BushuError(
+            f"{source}, row {header.number}: {listed(map(header.text, range(extent(header))), 4)} "
+            "look like data, not the names of columns. Add a header row, or use --no-header."
+        )
+    return header
+
+
+def _looks_like_data(first: Row, below: list[Row]) -> bool:
+    cells = [first.text(column).strip() for column in range(extent(first))]
+    if any(cell and cell == row.text(n).strip() for n, cell in enumerate(cells) for row in below):
+        return True
+    return bool(NUMBER_OR_DATE.fullmatch(cells[0][:200]))
+
+
+def _keys(row: Row) -> list[str]:
+    return [key for column in range(len(row.cells)) if (key := name_key(row.text(column)))]

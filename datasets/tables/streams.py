@@ -1,0 +1,138 @@
+"""From a path or stdin to lines of text: unpacked, decoded, and never held whole."""
+
+import gzip
+import io
+import lzma
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.files import StrPath
+from bushu.datasets.tables import limits
+from bushu.datasets.tables.table import Notify
+
+_HEAD_BYTES = 256 * 1024
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "gb18030": "GB18030",
+    "cp950": "Big5 (cp950)",
+    "cp932": "Shift_JIS (cp932)",
+    "euc_jp": "EUC-JP",
+}
+
+
+class Stream(io.RawIOBase):
+    """Bytes whose `head` can be looked at before they are read, even from a pipe."""
+
+    def __init__(self, source: str, file: Any, size: int = 0, packed: "Stream | None" = None):
+        self.source, self._file, self._size, self._packed = source, file, size, packed
+        self._position = 0
+        with self._explaining_faults():
+            head = file.read(_HEAD_BYTES)
+            if not head.startswith((b"\x1f\x8b", b"\xfd7zXZ", b"PK")):
+                # End on a whole character, for the sake of finding the encoding.
+                head += file.readline(4 * limits.MAX_ROW_CHARACTERS)
+                head += file.read(len(head) % 2 if head.startswith(b"\xff\xfe") else 0)
+        self.head: bytes = head
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with self._explaining_faults():
+            data = self.head[self._position : self._position + len(buffer)]
+            data = data or self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        if self._packed and self._position > max(
+            limits.HARMLESS_STREAM_BYTES, limits.MAX_PACKING_RATIO * self._packed._position
+        ):
+            raise BushuError(
+                f"{self.source} unpacks to over {limits.MAX_PACKING_RATIO} times its size, which "
+                "real tables do not. If you trust it, unpack it first."
+            )
+        return len(data)
+
+    def share_read(self) -> float | None:
+        if self._packed:
+            return self._packed.share_read()
+        return min(self._position / self._size, 1.0) if self._size else None
+
+    @contextmanager
+    def _explaining_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+            raise BushuError(
+                f"{self.source} is damaged or cut off ({error}). Copy or download it again."
+            ) from error
+        except OSError as error:
+            raise BushuError(f"Cannot read {self.source}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def open_stream(path: StrPath) -> Iterator[Stream]:
+    """Open a file, or stdin for "-". Packing is known by content, since a pipe has no suffix."""
+    with ExitStack() as stack:
+        if path == "-":
+            stream = Stream("standard input", sys.stdin.buffer)
+        else:
+            try:
+                file = stack.enter_context(Path(path).open("rb"))
+            except (OSError, ValueError) as error:
+                reason = getattr(error, "strerror", error)
+                raise BushuError(f"Cannot read {path}: {reason}. Check the path.") from error
+            stream = Stream(Path(path).name, file, os.fstat(file.fileno()).st_size)
+        for signature, unpack in ((b"\x1f\x8b", gzip.open), (b"\xfd7zXZ", lzma.open)):
+            if stream.head.startswith(signature):
+                stream = Stream(stream.source, stack.enter_context(unpack(stream)), packed=stream)
+        yield stream
+
+
+def read_lines(stream: Stream, encoding: str | None, notify: Notify) -> Iterator[str]:
+    """Yield lines with their endings."""
+    encoding = encoding or _find_encoding(stream)
+    try:
+        text = io.TextIOWrapper(io.BufferedReader(stream), encoding, newline="")
+    except LookupError as error:
+        raise BushuError(
+            f"There is no encoding called {encoding!r}. "
+            f"Give --encoding one such as {', '.join(_ENCODINGS)}."
+        ) from error
+    shown = _ENCODINGS.get(encoding, encoding)
+    notify(f"{stream.source}: read as {shown}.")
+    number = 1
+    try:
+        while line := text.readline(limits.MAX_ROW_CHARACTERS + 1):
+            if len(line) > limits.MAX_ROW_CHARACTERS:
+                raise BushuError(
+                    f"{stream.source}, line {number}: longer than the limit of "
+                    f"{limits.MAX_ROW_CHARACTERS:,} characters. Put each text on its own line."
+                )
+            yield line.removeprefix("\ufeff") if number == 1 else line
+            number += 1
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object[: error.start].count(b"\n")
+        raise BushuError(
+            f"{stream.source}, line {number}: its bytes are not {shown}. "
+            "Name the right encoding with --encoding, or save the file again as UTF-8."
+        ) from error
+
+
+def _find_encoding(stream: Stream) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(stream.head, cp_isolation=list(_ENCODINGS)).best()
+    if match is None:
+        raise BushuError(
+            f"{stream.source} is not text in any of {', '.join(_ENCODINGS.values())}. "
+            "Name its encoding with --encoding, or save it as UTF-8 CSV or .xlsx."
+        )
+    return match.encoding

@@ -1,0 +1,104 @@
+"""What every reader produces, whatever the format."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bushu.datasets.tables.cells import as_text
+
+if TYPE_CHECKING:
+    from bushu.datasets.tables.workbooks import Sheet
+
+Notify = Callable[[str], None]
+AddedCells = Sequence[str | float | None]
+Annotate = Callable[[list[str]], Sequence[AddedCells]]
+
+
+def ignore(_: object) -> None:
+    """The listener for callers who want no messages."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides for what is otherwise found from the file. Columns go by name or by number."""
+
+    text_column: str | None = None
+    label_column: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    no_header: bool = False
+
+
+DEFAULT_OPTIONS = ReadOptions()
+
+
+class Row(NamedTuple):
+    number: int
+    cells: Sequence[Any]
+    json_line: str | None = None  # kept, so that JSON comes back as it was spelled
+
+    def text(self, column: int) -> str:
+        return as_text(self.cells[column]) if column < len(self.cells) else ""
+
+    def size(self) -> int:
+        """Roughly the characters that holding this row costs."""
+        if self.json_line:
+            return len(self.json_line)
+        return 8 * len(self.cells) + sum(len(cell) for cell in self.cells if isinstance(cell, str))
+
+
+@dataclass
+class Table:
+    """A header, and rows that can be read once. `sample` repeats the first of them."""
+
+    source: str
+    header: list[str]
+    sample: list[Row]
+    rows: Iterator[Row]
+    header_row: int | None = None  # None: the names are not a row of the file
+    titles: list[Row] = field(default_factory=list)
+    text_columns: list[int] = field(default_factory=list)
+    sheet: "Sheet | None" = None
+
+    def text(self, row: Row) -> str:
+        if len(self.text_columns) == 1:
+            return row.text(self.text_columns[0])
+        return " ".join(filter(None, map(row.text, self.text_columns)))
+
+    def values(self, column: int) -> list[str]:
+        """The sampled cells of a column that are not blank."""
+        return [value for row in self.sample if (value := row.text(column).strip())]
+
+    def names(self, columns: Iterable[int]) -> str:
+        return listed(self.header[column].strip() or f"column {column + 1}" for column in columns)
+
+
+def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows, and all the rows again."""
+    sample = next(batches(rows, 1_000), [])
+    return sample, chain(sample, rows)
+
+
+def batches(rows: Iterable[Row], most_rows: int, most_size: int = 4_000_000) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    size = 0
+    for row in rows:
+        batch.append(row)
+        size += row.size()
+        if len(batch) >= most_rows or size >= most_size:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def listed(values: Iterable[str], most: int = 12) -> str:
+    """Quote values for a one-line message."""
+    every = list(values)
+    shown = ", ".join(repr(v if len(v) <= 40 else v[:40] + "…") for v in every[:most])
+    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

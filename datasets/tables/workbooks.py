@@ -1,0 +1,155 @@
+"""Reading .xlsx: the sheet that holds the texts, with formulas as their saved values."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.tables import limits, names
+from bushu.datasets.tables.columns import find_text_columns
+from bushu.datasets.tables.headers import extent, table_from_grid
+from bushu.datasets.tables.streams import Stream
+from bushu.datasets.tables.table import Notify, ReadOptions, Row, Table, listed
+
+# How a workbook spells characters that XML cannot hold.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2})_")
+
+
+@dataclass
+class Sheet:
+    archive: zipfile.ZipFile
+    part: str
+    stated_rows: int | None
+    has_macros: bool
+
+
+def read_workbook(stream: Stream, options: ReadOptions, notify: Notify) -> Table:
+    import openpyxl
+
+    with explaining_damage(stream.source):
+        content = _load(stream)
+        archive = zipfile.ZipFile(content)
+        _check_size(stream.source, archive)
+        book = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
+        has_macros = b"macroEnabled.main" in archive.read("[Content_Types].xml")
+    tables, errors = {}, []
+    sheets = _candidates(stream.source, book.worksheets, options.sheet)
+    for sheet in sheets:
+        source = f"{stream.source}, sheet {sheet.title!r}"
+        place = Sheet(archive, sheet._worksheet_path, sheet.max_row, has_macros)
+        try:
+            table = table_from_grid(source, _rows(source, sheet), options)
+        except BushuError as error:
+            errors.append(error)
+            continue
+        table.sheet = place
+        table.header += [""] * (max(map(extent, table.sample), default=0) - len(table.header))
+        tables[sheet.title] = table
+    if not tables:
+        raise errors[0]
+    chosen = max(tables, key=lambda title: _promise(tables[title], options))
+    if others := [title for title in tables if title != chosen]:
+        notify(
+            f"{stream.source}: using sheet {chosen!r}, not {listed(others)}. --sheet picks another."
+        )
+    return tables[chosen]
+
+
+@contextmanager
+def explaining_damage(source: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about features that only saving would lose
+            yield
+    except BushuError:
+        raise
+    except Exception as error:  # zipfile and openpyxl raise a dozen kinds on a damaged file
+        raise BushuError(
+            f"{source} cannot be read as an .xlsx workbook ({error!r:.100}). "
+            "Save it again as .xlsx or CSV; if it is a zip archive, unpack it."
+        ) from error
+
+
+def _load(stream: Stream) -> io.BytesIO:
+    content = io.BytesIO()
+    while chunk := stream.read(1 << 20):
+        content.write(chunk)
+        if content.tell() > limits.MAX_WORKBOOK_BYTES:
+            raise _too_large(stream.source)
+    return content
+
+
+def _check_size(source: str, archive: zipfile.ZipFile) -> None:
+    # zipfile stops reading at the stated size, so an understated one does no harm.
+    unpacked = sum(part.file_size for part in archive.infolist())
+    packed = sum(part.compress_size for part in archive.infolist())
+    plausible = max(limits.HARMLESS_WORKBOOK_BYTES, limits.MAX_PACKING_RATIO * packed)
+    if unpacked > min(limits.MAX_WORKBOOK_BYTES, plausible):
+        raise _too_large(source)
+
+
+def _too_large(source: str) -> BushuError:
+    return BushuError(
+        f"{source} unpacks to more than the limit of {limits.MAX_WORKBOOK_BYTES // 10**6} MB, or "
+        f"to over {limits.MAX_PACKING_RATIO} times its size. Save the sheet as CSV."
+    )
+
+
+def _candidates(source: str, sheets: list[Any], wanted: str | None) -> list[Any]:
+    if wanted is None:
+        found = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+    else:
+        key = str(wanted).strip().casefold()
+        found = [sheet for sheet in sheets if sheet.title.strip().casefold() == key]
+        found = found or [sheet for number, sheet in enumerate(sheets, 1) if str(number) == key]
+    if not found:
+        raise BushuError(
+            f"{source}: no sheet is named {wanted!r}. "
+            f"Give --sheet one of {listed(sheet.title for sheet in sheets)}, or its number."
+        )
+    return found
+
+
+def _promise(table: Table, options: ReadOptions) -> tuple[bool, bool, int]:
+    """Rank a sheet: data outdoes a cover page by its column names, then by its length."""
+    is_named = options.text_column is None and not names.TEXT.isdisjoint(
+        map(names.name_key, table.header)
+    )
+    try:
+        find_text_columns(table, options)
+    except BushuError:
+        has_text = is_named
+    else:
+        has_text = True
+    return has_text and bool(table.sample), is_named, min(len(table.sample), 50)
+
+
+def _rows(source: str, sheet: Any) -> Iterator[Row]:
+    """Rows up to the last that holds something. One that holds nothing has no cells."""
+    sheet.reset_dimensions()  # many exporters state a wrong size
+    numbered = enumerate(sheet.iter_rows(values_only=True), 1)
+    last = 0
+    while True:
+        with explaining_damage(source):
+            chunk = list(islice(numbered, 100))
+        if not chunk:
+            return
+        for number, values in chunk:
+            if number > limits.EXCEL_ROWS:
+                raise BushuError(f"{source} has more rows than a sheet can. Save it as CSV.")
+            cells = [_unescape(v) if isinstance(v, str) else v for v in values]
+            while cells and cells[-1] is None:
+                cells.pop()
+            if cells:
+                yield from (Row(blank, []) for blank in range(last + 1, number))
+                yield Row(number, cells)
+                last = number
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text)

@@ -1,0 +1,156 @@
+"""Writing rows and their added cells as a new table, to a file or stdout."""
+
+import codecs
+import csv
+import gzip
+import json
+import lzma
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from types import SimpleNamespace
+from typing import IO, Any
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.files import StrPath, written_whole
+from bushu.datasets.tables.cells import as_text
+from bushu.datasets.tables.names import unused_names
+from bushu.datasets.tables.new_workbook import write_new_workbook
+from bushu.datasets.tables.reading import format_suffix
+from bushu.datasets.tables.table import AddedCells, Notify, Row, Table, counted, ignore, listed
+
+# A row with no added cells is a blank line, which is passed through.
+Results = Iterable[tuple[Row, AddedCells]]
+
+_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)[=+\-@\t\r]")
+
+
+def output_format(output: StrPath | None) -> str:
+    suffix = ".csv" if output is None else format_suffix(output)
+    if suffix not in (".csv", ".tsv", ".jsonl", ".xlsx", ".xlsm"):
+        raise BushuError(
+            f"Cannot write {output}: its name gives no format. "
+            "End it in .csv, .tsv, .xlsx or .jsonl, perhaps followed by .gz or .xz."
+        )
+    return suffix
+
+
+def write_rows(
+    output: StrPath | None, header: Sequence[str], rows: Iterable[Sequence[Any]], added_columns: int
+) -> None:
+    """Write a small new table, of which the last `added_columns` columns are bushu's own."""
+    own = len(header) - added_columns
+    results = ((Row(number, row[:own]), row[own:]) for number, row in enumerate(rows, 1))
+    table = Table("The table", list(header[:own]), [], iter(()))
+    write_table(output, table, header[own:], results, ignore)
+
+
+def write_table(
+    output: StrPath | None, table: Table, columns: Sequence[str], results: Results, notify: Notify
+) -> None:
+    suffix = output_format(output)
+    grid = _grid(table, columns, results, escape=suffix != ".xlsx")
+    if output is None:
+        _write_to_stdout(grid)
+        return
+    if suffix == ".xlsm":
+        raise BushuError(f"Cannot write {output}: the input has no macros. End the name in .xlsx.")
+    with open_output(output) as file:
+        if suffix == ".xlsx":
+            write_new_workbook(file, grid, notify)
+        elif suffix == ".jsonl":
+            if titles := sum(any(row.cells) for row in table.titles):
+                notify(
+                    f"JSON Lines has no place for the {counted(titles, 'row')} above the header."
+                )
+            file.writelines(map(_encoded, _json_lines(table, columns, results)))
+        else:
+            file.write(codecs.BOM_UTF8)  # without it, Excel garbles Chinese and Japanese
+            separator = "\t" if suffix == ".tsv" else ","
+            _write_delimited(lambda line: file.write(_encoded(line)), grid, separator)
+
+
+@contextmanager
+def open_output(output: StrPath) -> Iterator[IO[bytes]]:
+    openers: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+    opener = openers.get(Path(output).suffix.lower(), open)
+    with written_whole(output) as draft, opener(draft, "wb") as file:
+        yield file
+
+
+def _grid(
+    table: Table, columns: Sequence[str], results: Results, escape: bool
+) -> Iterator[Sequence[Any]]:
+    yield from (row.cells for row in table.titles)
+    width = len(table.header)
+    for row, added in chain([(Row(0, table.header), columns)], results):
+        if row.json_line and len(row.cells) > width:
+            raise BushuError(
+                f"{table.source}, line {row.number}: the key {listed(row.cells[-1])} is in none of "
+                "the first lines, so it has no column. Write a .jsonl file, which keeps every key."
+            )
+        padding = [None] * (width - len(row.cells)) if added else []
+        yield [*row.cells, *padding, *(map(_escaped, added) if escape else added)]
+
+
+def _escaped(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _write_delimited(
+    write: Callable[[str], object], grid: Iterable[Sequence[Any]], separator: str
+) -> None:
+    writer = csv.writer(SimpleNamespace(write=write), delimiter=separator)
+    writer.writerows([cell if type(cell) is str else as_text(cell) for cell in row] for row in grid)
+
+
+def _write_to_stdout(grid: Iterable[Sequence[Any]]) -> None:
+    binary = getattr(sys.stdout, "buffer", None)  # a notebook's stdout takes only text
+
+    def write(line: str) -> None:
+        # The writer keeps its CRLF ending, because that is what makes it quote a lone CR.
+        data = _encoded(line.removesuffix("\r\n") + "\n")
+        if binary:
+            binary.write(data)
+        else:
+            sys.stdout.write(data.decode())
+
+    try:
+        sys.stdout.flush()
+        _write_delimited(write, grid, ",")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise BushuError(f"Cannot write to standard output: {error.strerror}.") from error
+
+
+def _json_lines(table: Table, columns: Sequence[str], results: Results) -> Iterator[str]:
+    keys = unused_names((n or f"column_{i}" for i, n in enumerate(table.header, 1)), columns)
+    for row, added in results:
+        new = dict(zip(columns, added, strict=False))
+        if row.json_line:
+            if len(row.cells) > len(keys) and (clash := new.keys() & row.cells[-1].keys()):
+                raise BushuError(
+                    f"{table.source}, line {row.number}: the key {listed(clash)} would be "
+                    "overwritten. Rename it, or put it in the first line too."
+                )
+            start = row.json_line[:-1].rstrip()
+            yield start + ("" if start == "{" else ", ") + _json(new)[1:] + "\n"
+        elif row.cells or added:
+            cells = [*row.cells, *[None] * (len(keys) - len(row.cells))]
+            yield _json(dict(zip(keys, cells, strict=True)) | new) + "\n"
+
+
+def _json(record: dict[str, Any]) -> str:
+    def plain(value: Any) -> Any:
+        return value.item() if hasattr(value, "item") else as_text(value)
+
+    return json.dumps(record, ensure_ascii=False, default=plain)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")  # half a surrogate pair has no UTF-8 form
