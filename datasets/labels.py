@@ -20,14 +20,14 @@ _STARS_RULE = re.compile(rf"({_NUMBER})(?: *[-–~〜] *({_NUMBER}))?")
 
 
 def label_key(label: str) -> str:
-    """What two spellings of a label share: case, width, spacing and a trailing ".0" are dropped.
+    """What two spellings of a label share: not case, width, spacing, or a last "." or ".0".
 
     The key of a blank label, or of a spreadsheet's error value, is empty.
     """
     key = " ".join(unicodedata.normalize("NFKC", label).casefold().replace("−", "-").split())
     if _SPREADSHEET_ERROR.fullmatch(key):
         return ""
-    return _without_point(key)
+    return _without_point(re.sub(r"(?<=\w)[.。]$", "", key))
 
 
 def read_rating(label: str) -> float | None:
@@ -63,7 +63,8 @@ def merge_spellings(labels: Sequence[str], known: Sequence[str], notify: Notify)
     for label, _ in Counter(labels).most_common():
         groups[label_key(label)].append(label)
     known_by_key = {label_key(label): label for label in known}
-    spelling, merges = {}, []
+    spelling: dict[str, str] = {}
+    merges = []
     for key, group in groups.items():
         name = known_by_key.get(key) or _without_point(group[0].strip())
         spelling |= {label: label if label in known else name for label in group}

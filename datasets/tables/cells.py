@@ -21,6 +21,11 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
+def as_plain(value: Any) -> Any:
+    """A NumPy number as the Python one, and anything else as it is."""
+    return value.item() if hasattr(value, "item") else value
+
+
 def _is_missing(value: Any) -> bool:
     try:
         return bool(value != value)

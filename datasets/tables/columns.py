@@ -12,6 +12,8 @@ from bushu.datasets.tables.table import ReadOptions, Table
 NUMBER_OR_DATE = re.compile(r"(?=.*\d)[\d\W年月日时時分秒星点元円TZ]+")
 SENTENCE_MARK = re.compile(r"[。，、！？!?]|[,.] ")
 _CODE = re.compile(r"(?=.*[\d@/])[!-~]+|[★☆]+")
+_ENGLISH_DATE = re.compile(r"(?=.*\d{4})(?:[\d\W]|\b[A-Z][a-z]{2,8}\b|[AP]M){8,32}")
+_NOT_WORDS = (NUMBER_OR_DATE, _CODE, _ENGLISH_DATE)
 _SHORTEST_PROSE = 8
 
 
@@ -101,8 +103,9 @@ def _named_as_text(table: Table, columns: list[int]) -> list[int]:
     found = _named(table, columns, names.TEXT)
     found = _prefer(found, lambda column: _holds_words(table.values(column)))
     found = _prefer(found, lambda column: not _holds_categories(table.values(column)))
-    # "Reviews" may be a count of them.
-    if all(_mostly(table.values(column), NUMBER_OR_DATE.fullmatch) for column in found):
+    # "Reviews" may be a count of them, but "text" is what it says.
+    are_counts = all(_mostly(table.values(c), NUMBER_OR_DATE.fullmatch) for c in found)
+    if are_counts and not _named(table, found, {"text", "文本", "テキスト"}):
         return _reading_as_text(table, columns) or found
     return found
 
@@ -115,7 +118,9 @@ def _reading_as_text(table: Table, columns: list[int]) -> list[int]:
         if keys[column] not in names.LABEL | names.SENTIMENT and _holds_words(table.values(column))
     ]
     found = _prefer(found, lambda column: not names.PART_OF_OTHER.search(keys[column]))
-    found = _prefer(found, lambda column: not _holds_categories(table.values(column)))
+    found = [c for c in found if not _holds_categories(table.values(c))] or [
+        c for c in found if names.PART_OF_TEXT.search(keys[c]) and keys[c] not in names.ANY_LABEL
+    ]
     lengths = {column: fmean(map(len, table.values(column))) for column in found}
     shortest = min(_SHORTEST_PROSE, max(lengths.values(), default=0) / 2)
     found = [column for column in found if lengths[column] >= shortest]
@@ -147,7 +152,7 @@ def _mostly(values: list[str], test: Callable[[str], object]) -> bool:
 
 
 def _holds_words(values: list[str]) -> bool:
-    return _mostly(values, lambda v: not (NUMBER_OR_DATE.fullmatch(v) or _CODE.fullmatch(v)))
+    return _mostly(values, lambda v: not any(kind.fullmatch(v) for kind in _NOT_WORDS))
 
 
 def _holds_categories(values: list[str]) -> bool:

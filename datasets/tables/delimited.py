@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.tables import limits, names
-from bushu.datasets.tables.headers import extent, named_header, table_from_grid
+from bushu.datasets.tables.headers import could_be_name, extent, named_header, table_from_grid
 from bushu.datasets.tables.table import ReadOptions, Row, Table
 
 _SEPARATOR_LINE = re.compile(r"sep=([^\"\r\n])\s*")
 _NO_SEPARATOR = "\uffff"
+_TABLE_SUFFIXES = {".csv": ",", ".tsv": "\t"}
 
 
 class Dialect(NamedTuple):
@@ -25,33 +26,14 @@ def find_dialect(head: list[str], suffix: str, options: ReadOptions) -> Dialect 
     """The dialect under which the first lines form a table, or None if each is just a text."""
     if declared := _SEPARATOR_LINE.fullmatch(head[0]):
         return Dialect(declared[1])
-    is_table = suffix in (".csv", ".tsv")
-    best, best_score, has_one_name = None, (False, 0.0), False
-    separators = "\t,;|" if suffix == ".tsv" else ",\t;|"
-    for dialect in [*map(Dialect, separators), Dialect(",", True), Dialect(";", True)]:
-        rows: list[Row] = []
-        with suppress(BushuError):  # the head may end inside a quoted cell
-            rows.extend(filter(extent, _records("", iter(head), dialect)))
-        if not rows:
-            continue
-        header = named_header(rows, options)
-        if header and len(header.cells) == 1:
-            has_one_name |= header is rows[0]
-            continue
-        below = [row for row in rows if header is None or row.number >= header.number]
-        widths = Counter(len(row.cells) for row in below)
-        width = len(header.cells) if header else max(widths, key=lambda n: (widths[n], n))
-        share = widths[width] / len(below)
-        if is_table:
-            fits = width > 1 or (len(rows[0].cells) > 1 and dialect.separator == separators[0])
-        else:
-            fits = width > 1 and share > 0.9 and _is_more_than_prose(rows, dialect, options)
-        score = (header is not None, share if width > 1 else 0.01)
-        if (header or fits) and score > best_score:
-            best, best_score = dialect, score
-    if has_one_name and not best_score[0]:
-        return Dialect(_NO_SEPARATOR)
-    return best or (Dialect(_NO_SEPARATOR) if is_table else None)
+    dialects = [*map(Dialect, ",\t;|"), Dialect(",", True), Dialect(";", True)]
+    fits = {dialect: _fit(head, dialect, suffix, options) for dialect in dialects}
+    best = max(dialects, key=fits.__getitem__)
+    if fits[best]:
+        return best
+    first = Row(1, [next(line for line in head if line.strip())])
+    is_one_column = suffix in _TABLE_SUFFIXES or named_header([first], options)
+    return Dialect(_NO_SEPARATOR) if is_one_column else None
 
 
 def read_delimited(
@@ -62,14 +44,45 @@ def read_delimited(
     return table
 
 
-def _is_more_than_prose(rows: list[Row], dialect: Dialect, options: ReadOptions) -> bool:
+def _fit(head: list[str], dialect: Dialect, suffix: str, options: ReadOptions) -> float:
+    """0 if there are no columns; else the share of regular rows, plus 1 for a known header."""
+    rows: list[Row] = []
+    with suppress(BushuError):  # the head may end inside a quoted cell
+        rows.extend(filter(extent, _records("", iter(head), dialect)))
+    if not rows:
+        return 0
+    header = named_header(rows, options)
+    if header and len(header.cells) > 1:
+        below = [row for row in rows if row.number >= header.number]
+        share = sum(len(row.cells) == len(header.cells) for row in below) / len(below)
+        is_expected = suffix in _TABLE_SUFFIXES or (suffix != ".txt" and header is rows[0])
+        return 1 + share if is_expected or (share > 0.9 and 2 * len(below) >= len(rows)) else 0
+    widths = Counter(len(row.cells) for row in rows)
+    width = max(widths, key=lambda n: (widths[n], n))
+    share = widths[width] / len(rows)
+    if header is rows[0]:  # one name: a title, or a single column whose texts hold separators
+        return share if width > 2 and widths[width] == len(rows) - 1 > 2 else 0
+    if suffix in _TABLE_SUFFIXES:
+        own_separator = dialect.separator == _TABLE_SUFFIXES[suffix]
+        if width == 1:
+            return 0.01 if own_separator and len(rows[0].cells) > 1 else 0
+        return share + own_separator / 100
+    is_regular = width > 1 and share > 0.9
+    return share if is_regular and _is_more_than_prose(rows, dialect, suffix, options) else 0
+
+
+def _is_more_than_prose(
+    rows: list[Row], dialect: Dialect, suffix: str, options: ReadOptions
+) -> bool:
     """Sentences hold commas too, so a file that is not called a table needs another sign."""
+    first = rows[0].cells
     return (
         dialect.separator == "\t"
         or options.no_header
         or (options.text_column or options.label_column) is not None
-        or any(names.name_key(cell) in names.KNOWN for cell in rows[0].cells)
+        or any(names.name_key(cell) in names.KNOWN for cell in first)
         or (len(rows) > 2 and all(row.cells[0].isdecimal() for row in rows[1:]))
+        or (len(rows) > 3 and suffix != ".txt" and all(map(could_be_name, first)))
     )
 
 
@@ -96,6 +109,11 @@ def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Ro
                 skipinitialspace=dialect.skips_spaces,
                 strict=True,
             ):
+                if len(cells) > limits.MAX_COLUMNS:
+                    raise BushuError(
+                        f"{source}, row {number + 1}: {len(cells):,} cells, and the limit is "
+                        f"{limits.MAX_COLUMNS:,}. Put each text in a row of its own."
+                    )
                 if number or not _SEPARATOR_LINE.fullmatch(taken[0]):
                     number += 1
                     yield Row(number, cells)

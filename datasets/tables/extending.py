@@ -18,7 +18,7 @@ from bushu.datasets.tables.table import (
     batches,
     ignore,
 )
-from bushu.datasets.tables.writing import open_output, output_format, write_table
+from bushu.datasets.tables.writing import Results, open_output, output_format, write_table
 
 _BATCH_ROWS = 2_000
 _BATCH_CHARACTERS = 1_000_000
@@ -39,8 +39,8 @@ def extend_table(
     `source` is a path, or "-" for stdin. With no `output`, CSV goes to stdout. Returns the
     number of rows annotated.
     """
-    suffix = output_format(output)
     if output is not None:
+        output_format(output)
         check_output(output, [source])
     done = 0
     with open_table(source, options, notify) as (table, share_read):
@@ -61,20 +61,7 @@ def extend_table(
         for wanted, name in zip(columns, names, strict=True):
             if name != wanted:
                 notify(f"{table.source} has a column {wanted!r} already; the new one is {name!r}.")
-        if table.sheet and output is not None and suffix in (".xlsx", ".xlsm"):
-            _check_macros(table.sheet.has_macros, suffix, output)
-            sheet = SheetXml(table, table.sheet, notify)
-            with open_output(output) as file:
-                sheet.write(file, names, results(), notify)
-        else:
-            if table.sheet:
-                table.header += [""] * (
-                    SheetXml(table, table.sheet, notify).width - len(table.header)
-                )
-                notify(
-                    f"{table.source}: only its values are written; .xlsx keeps the whole workbook."
-                )
-            write_table(output, table, names, results(), notify)
+        _write(table, output, names, results(), notify)
     progress(1.0)
     return done
 
@@ -84,10 +71,23 @@ def _share_of_sheet(table: Table, row: Row) -> float | None:
     return row.number / total if total and total >= row.number else None
 
 
-def _check_macros(has_macros: bool, suffix: str, output: StrPath) -> None:
-    needed = ".xlsm" if has_macros else ".xlsx"
-    if suffix != needed:
+def _write(
+    table: Table, output: StrPath | None, columns: Sequence[str], results: Results, notify: Notify
+) -> None:
+    if table.sheet is None:
+        write_table(output, table, columns, results, notify)
+        return
+    sheet = SheetXml(table, table.sheet, notify)
+    suffix, needed = output_format(output), ".xlsm" if table.sheet.has_macros else ".xlsx"
+    if output is None or suffix not in (".xlsx", ".xlsm"):
+        notify(f"{table.source}: only its values are written; {needed} keeps the whole workbook.")
+        table.header += [""] * (sheet.width - len(table.header))
+        write_table(output, table, columns, results, notify)
+    elif suffix != needed:
         raise BushuError(
-            f"Cannot write {output}: Excel opens a workbook {'with' if has_macros else 'without'} "
-            f"macros only as {needed}. End the name in that."
+            f"Cannot write {output}: Excel opens this workbook only as {needed}, because it has "
+            f"{'' if table.sheet.has_macros else 'no '}macros. End the name in {needed}."
         )
+    else:
+        with open_output(output) as file:
+            sheet.write(file, columns, results, notify)

@@ -41,13 +41,16 @@ def as_strings(values: Any, what: str) -> list[str]:
         raise BushuError(f"Expected several {what} but got one string. Wrap it in a list: [text].")
     if isinstance(values, Mapping) or not isinstance(values, Iterable):
         raise BushuError(f"Expected {what} but got {type(values).__name__}. Give a list of them.")
-    shape = getattr(values, "shape", (0,))
+    return [item if type(item) is str else _as_string(item, what) for item in _items(values, what)]
+
+
+def _items(values: Any, what: str) -> Iterable[object]:
+    shape = getattr(values, "shape", [0])
     if len(shape) == 2 and shape[1] == 1:
-        values = (values.to_numpy() if is_frame(values) else values)[:, 0]  # type: ignore
+        values = values.iloc[:, 0] if is_frame(values) else values[:, 0]
     elif len(shape) != 1:
         raise BushuError(f"Expected {what} but got a table of shape {shape}. Give one column.")
-    items = values.tolist() if hasattr(values, "tolist") else values
-    return [item if type(item) is str else _as_string(item, what) for item in items]
+    return values.tolist() if hasattr(values, "tolist") else values
 
 
 def extend_frame(
@@ -66,7 +69,7 @@ def extend_frame(
 
 
 def _as_string(item: object, what: str) -> str:
-    if isinstance(item, list | tuple | set | dict) or getattr(item, "ndim", 0):
+    if isinstance(item, list | tuple | set | dict) or getattr(item, "ndim", 0) > 0:
         raise BushuError(
             f"Expected {what} but one of them is a whole {type(item).__name__}. "
             "Give one string for each row."

@@ -20,7 +20,7 @@ def table_from_grid(source: str, rows: Iterator[Row], options: ReadOptions) -> T
         raise BushuError(f"{source} is empty. Check that it was saved or exported with its rows.")
     header = None if options.no_header else _find_header(source, filled, options)
     if header is None:
-        width = max(map(extent, filled))
+        width = max(len(row.cells) for row in filled)
         made_up = ["text"] if width == 1 else [f"column_{n + 1}" for n in range(width)]
         return Table(source, made_up, sample, rows)
     return Table(
@@ -54,18 +54,21 @@ def extent(row: Row) -> int:
     return next((n for n in range(len(row.cells), 0, -1) if row.text(n - 1).strip()), 0)
 
 
+def could_be_name(cell: str) -> bool:
+    return len(cell) <= 20 and not SENTENCE_MARK.search(cell)
+
+
 def _find_header(source: str, filled: list[Row], options: ReadOptions) -> Row | None:
-    if header := named_header(filled, options):
-        return header
     usual = max(multimode(map(extent, filled)))
+    header = named_header(filled, options)
+    if header and 2 * extent(header) >= usual:  # else it is a title such as "Reviews"
+        return header
     header = next(row for row in filled if extent(row) >= usual)
     keys = _keys(header)
     if any(key in names.KNOWN for key in keys):
         return header
     if max(map(extent, filled)) == 1:
-        first = header.text(0)
-        is_name = len(first) <= 20 and not SENTENCE_MARK.search(first)
-        return header if is_name and len(filled) > 1 else None
+        return header if could_be_name(header.text(0)) and len(filled) > 1 else None
     below = [row for row in filled if row.number > header.number]
     if _looks_like_data(header, below):
         raise BushuError(

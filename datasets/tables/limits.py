@@ -2,6 +2,7 @@
 
 MAX_ROW_CHARACTERS = 10_000_000
 MAX_COLUMNS = 16_384
+MAX_BLANK_LINES = 1_100_000  # in a run; Excel may save a whole sheet of them
 
 # Training and evaluation hold every text in memory. Prediction streams, and has no such limit.
 MAX_HELD_ROWS = 3_000_000

@@ -9,7 +9,7 @@ from bushu.datasets.errors import BushuError
 from bushu.datasets.tables.table import Row, Table, listed, peek
 
 _LABEL = "__label__"
-_FASTTEXT_LINE = re.compile(rf"\s*{_LABEL}(\S*)[ \t]?(?:, )?(.*)", re.DOTALL)
+_FASTTEXT_LINE = re.compile(rf"\s*{_LABEL}(\S*)\s?(?:, )?(.*)", re.DOTALL)
 
 
 def read_plain_lines(source: str, lines: Iterator[str]) -> Table:
@@ -34,7 +34,7 @@ def read_fasttext(source: str, lines: Iterator[str]) -> Table:
 
 
 def read_json_lines(source: str, lines: Iterator[str]) -> Table:
-    """The header is the keys of the first records. Later keys make a row longer than it."""
+    """The header is the keys of the first records. Any later keys form one extra last cell."""
     keys: dict[str, None] = {}
 
     def rows() -> Iterator[Row]:

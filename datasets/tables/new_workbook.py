@@ -3,16 +3,14 @@
 openpyxl would refuse control characters, lose carriage returns and take "=…" for a formula.
 """
 
-import math
 import re
 import zipfile
 from collections.abc import Iterable, Sequence
-from numbers import Real
 from typing import IO, Any
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.tables import limits
-from bushu.datasets.tables.cells import as_text
+from bushu.datasets.tables.cells import as_plain, as_text
 from bushu.datasets.tables.table import Notify, counted
 
 _UNWRITABLE = re.compile(
@@ -75,11 +73,12 @@ def cells_xml(
     """Cells of one row. Text is stored as a string, so none of it becomes a formula."""
     cells = []
     for column, value in enumerate(values, first_column):
+        value = as_plain(value)
         start = f'<{prefix}c r="{column_letters(column)}{row}"' + (f' s="{style}"' if style else "")
         if isinstance(value, bool):
             cells.append(f'{start} t="b"><{prefix}v>{value:d}</{prefix}v></{prefix}c>')
         # Excel keeps 15 digits, and would round a longer order number.
-        elif isinstance(value, Real) and -1e15 < value < 1e15 and math.isfinite(value):
+        elif isinstance(value, int | float) and abs(value) < 1e15:
             cells.append(f"{start}><{prefix}v>{value}</{prefix}v></{prefix}c>")
         elif text := as_text(value)[: limits.EXCEL_CELL_CHARACTERS]:
             cells.append(

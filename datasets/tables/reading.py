@@ -12,6 +12,7 @@ from bushu.datasets.tables import limits
 from bushu.datasets.tables.columns import find_text_columns
 from bushu.datasets.tables.delimited import find_dialect, read_delimited
 from bushu.datasets.tables.lines import read_fasttext, read_json_lines, read_plain_lines
+from bushu.datasets.tables.names import TEXT, name_key
 from bushu.datasets.tables.streams import Stream, open_stream, read_lines
 from bushu.datasets.tables.table import Notify, ReadOptions, Table
 from bushu.datasets.tables.workbooks import read_workbook
@@ -46,17 +47,22 @@ def open_table(
                 f"{limits.MAX_COLUMNS:,}. Put each text in a row of its own."
             )
         table.text_columns = find_text_columns(table, options)
-        if table.header_row or len(table.header) > 1:
-            under = f", under row {table.header_row}" if table.titles else ""
-            notify(f"{table.source}: the text is in {table.names(table.text_columns)}{under}.")
-        else:
-            notify(f"{table.source}: no header; each row is a text.")
+        notify(f"{table.source}: {_layout(table)}.")
         yield table, stream.share_read
 
 
 def format_suffix(path: StrPath) -> str:
     """The suffix that names the format: ".csv" for "a.CSV.gz"."""
     return Path(re.sub(r"\.(gz|xz)$", "", Path(path).name.lower())).suffix
+
+
+def _layout(table: Table) -> str:
+    if len(table.header) == 1 and table.header_row is None:
+        return "each row is a text"
+    layout = f"the text is in {table.names(table.text_columns)}"
+    if len(table.header) == 1 and name_key(table.header[0]) not in TEXT:
+        return f"{layout} (if that is a text itself, use --no-header)"
+    return layout + (f", under row {table.header_row}" if table.titles else "")
 
 
 def _read_text(stream: Stream, suffix: str, options: ReadOptions, notify: Notify) -> Table:

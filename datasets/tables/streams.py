@@ -91,7 +91,8 @@ def open_stream(path: StrPath) -> Iterator[Stream]:
             stream = Stream(Path(path).name, file, os.fstat(file.fileno()).st_size)
         for signature, unpack in ((b"\x1f\x8b", gzip.open), (b"\xfd7zXZ", lzma.open)):
             if stream.head.startswith(signature):
-                stream = Stream(stream.source, stack.enter_context(unpack(stream)), packed=stream)
+                unpacked = stack.enter_context(unpack(io.BufferedReader(stream)))
+                stream = Stream(stream.source, unpacked, packed=stream)
         yield stream
 
 
@@ -107,13 +108,20 @@ def read_lines(stream: Stream, encoding: str | None, notify: Notify) -> Iterator
         ) from error
     shown = _ENCODINGS.get(encoding, encoding)
     notify(f"{stream.source}: read as {shown}.")
-    number = 1
+    number, last_filled = 1, 0
     try:
         while line := text.readline(limits.MAX_ROW_CHARACTERS + 1):
             if len(line) > limits.MAX_ROW_CHARACTERS:
                 raise BushuError(
                     f"{stream.source}, line {number}: longer than the limit of "
                     f"{limits.MAX_ROW_CHARACTERS:,} characters. Put each text on its own line."
+                )
+            if not line.isspace():
+                last_filled = number
+            elif number - last_filled > limits.MAX_BLANK_LINES:
+                raise BushuError(
+                    f"{stream.source}: over {limits.MAX_BLANK_LINES:,} blank lines follow line "
+                    f"{last_filled}. Remove them."
                 )
             yield line.removeprefix("\ufeff") if number == 1 else line
             number += 1
@@ -129,7 +137,9 @@ def read_lines(stream: Stream, encoding: str | None, notify: Notify) -> Iterator
 def _find_encoding(stream: Stream) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(stream.head, cp_isolation=list(_ENCODINGS)).best()
+    matches = from_bytes(stream.head, cp_isolation=list(_ENCODINGS))
+    # A few rare characters may score better as another encoding, but UTF-8 seldom fits by chance.
+    match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if match is None:
         raise BushuError(
             f"{stream.source} is not text in any of {', '.join(_ENCODINGS.values())}. "

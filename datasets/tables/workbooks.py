@@ -11,11 +11,11 @@ from itertools import islice
 from typing import Any
 
 from bushu.datasets.errors import BushuError
-from bushu.datasets.tables import limits, names
+from bushu.datasets.tables import limits
 from bushu.datasets.tables.columns import find_text_columns
-from bushu.datasets.tables.headers import extent, table_from_grid
+from bushu.datasets.tables.headers import extent, named_header, table_from_grid
 from bushu.datasets.tables.streams import Stream
-from bushu.datasets.tables.table import Notify, ReadOptions, Row, Table, listed
+from bushu.datasets.tables.table import Notify, ReadOptions, Row, Table, listed, peek
 
 # How a workbook spells characters that XML cannot hold.
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2})_")
@@ -38,23 +38,30 @@ def read_workbook(stream: Stream, options: ReadOptions, notify: Notify) -> Table
         _check_size(stream.source, archive)
         book = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
         has_macros = b"macroEnabled.main" in archive.read("[Content_Types].xml")
-    tables, errors = {}, []
+    tables, errors = {}, {}
     sheets = _candidates(stream.source, book.worksheets, options.sheet)
     for sheet in sheets:
         source = f"{stream.source}, sheet {sheet.title!r}"
         place = Sheet(archive, sheet._worksheet_path, sheet.max_row, has_macros)
+        sample, rows = peek(_rows(source, sheet))
+        if len(sheets) > 1 and not any(map(extent, sample)):
+            continue
         try:
-            table = table_from_grid(source, _rows(source, sheet), options)
+            table = table_from_grid(source, rows, options)
         except BushuError as error:
-            errors.append(error)
+            errors[sheet.title] = error
             continue
         table.sheet = place
         table.header += [""] * (max(map(extent, table.sample), default=0) - len(table.header))
         tables[sheet.title] = table
+    promise = {title: _promise(table, options) for title, table in tables.items()}
+    # The sheet that could not be read may be the real one, unless another names its text.
+    if errors and not any(is_named for _, is_named, _ in promise.values()):
+        raise next(iter(errors.values()))
     if not tables:
-        raise errors[0]
-    chosen = max(tables, key=lambda title: _promise(tables[title], options))
-    if others := [title for title in tables if title != chosen]:
+        raise BushuError(f"{stream.source}: every sheet is empty. Check that it was saved.")
+    chosen = max(promise, key=promise.__getitem__)
+    if others := [title for title in [*tables, *errors] if title != chosen]:
         notify(
             f"{stream.source}: using sheet {chosen!r}, not {listed(others)}. --sheet picks another."
         )
@@ -68,6 +75,8 @@ def explaining_damage(source: str) -> Iterator[None]:
             yield
     except BushuError:
         raise
+    except MemoryError as error:
+        raise BushuError(f"{source} does not fit in memory. Save the sheet as CSV.") from error
     except Exception as error:  # zipfile and openpyxl raise a dozen kinds on a damaged file
         raise BushuError(
             f"{source} cannot be read as an .xlsx workbook ({error!r:.100}). "
@@ -117,13 +126,11 @@ def _candidates(source: str, sheets: list[Any], wanted: str | None) -> list[Any]
 
 def _promise(table: Table, options: ReadOptions) -> tuple[bool, bool, int]:
     """Rank a sheet: data outdoes a cover page by its column names, then by its length."""
-    is_named = options.text_column is None and not names.TEXT.isdisjoint(
-        map(names.name_key, table.header)
-    )
+    is_named = bool(table.header_row and named_header([Row(1, table.header)], options))
     try:
         find_text_columns(table, options)
     except BushuError:
-        has_text = is_named
+        has_text = is_named and options.text_column is None
     else:
         has_text = True
     return has_text and bool(table.sample), is_named, min(len(table.sample), 50)

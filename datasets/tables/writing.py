@@ -8,7 +8,8 @@ import lzma
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,7 +17,7 @@ from typing import IO, Any
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath, written_whole
-from bushu.datasets.tables.cells import as_text
+from bushu.datasets.tables.cells import as_plain, as_text
 from bushu.datasets.tables.names import unused_names
 from bushu.datasets.tables.new_workbook import write_new_workbook
 from bushu.datasets.tables.reading import format_suffix
@@ -30,10 +31,11 @@ _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)[=+\-@\t\r]")
 
 def output_format(output: StrPath | None) -> str:
     suffix = ".csv" if output is None else format_suffix(output)
-    if suffix not in (".csv", ".tsv", ".jsonl", ".xlsx", ".xlsm"):
+    is_workbook = str(output).lower().endswith((".xlsx", ".xlsm"))
+    if suffix not in (".csv", ".tsv", ".jsonl") and not is_workbook:
         raise BushuError(
             f"Cannot write {output}: its name gives no format. "
-            "End it in .csv, .tsv, .xlsx or .jsonl, perhaps followed by .gz or .xz."
+            "End it in .xlsx, or in .csv, .tsv or .jsonl, perhaps followed by .gz or .xz."
         )
     return suffix
 
@@ -75,9 +77,13 @@ def write_table(
 
 @contextmanager
 def open_output(output: StrPath) -> Iterator[IO[bytes]]:
-    openers: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
-    opener = openers.get(Path(output).suffix.lower(), open)
-    with written_whole(output) as draft, opener(draft, "wb") as file:
+    path = Path(output)
+    packers: dict[str, Callable[..., Any]] = {
+        ".gz": lambda file: gzip.GzipFile(path.stem, "wb", 6, file),  # not the draft's name
+        ".xz": partial(lzma.LZMAFile, mode="wb", preset=2),
+    }
+    pack = packers.get(path.suffix.lower(), nullcontext)
+    with written_whole(output) as draft, draft.open("wb") as plain, pack(plain) as file:
         yield file
 
 
@@ -131,7 +137,7 @@ def _write_to_stdout(grid: Iterable[Sequence[Any]]) -> None:
 def _json_lines(table: Table, columns: Sequence[str], results: Results) -> Iterator[str]:
     keys = unused_names((n or f"column_{i}" for i, n in enumerate(table.header, 1)), columns)
     for row, added in results:
-        new = dict(zip(columns, added, strict=False))
+        new = dict(zip(columns, map(as_plain, added), strict=False))
         if row.json_line:
             if len(row.cells) > len(keys) and (clash := new.keys() & row.cells[-1].keys()):
                 raise BushuError(
@@ -146,10 +152,7 @@ def _json_lines(table: Table, columns: Sequence[str], results: Results) -> Itera
 
 
 def _json(record: dict[str, Any]) -> str:
-    def plain(value: Any) -> Any:
-        return value.item() if hasattr(value, "item") else as_text(value)
-
-    return json.dumps(record, ensure_ascii=False, default=plain)
+    return json.dumps(record, ensure_ascii=False, default=as_text)
 
 
 def _encoded(text: str) -> bytes:

@@ -1,0 +1,237 @@
+"""Every way of saving the same table gives the same texts and labels, or a clear refusal."""
+
+import gzip
+import io
+import json
+import lzma
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.examples import read_examples, read_texts
+from bushu.datasets.tables import ReadOptions, as_text, as_texts, limits
+
+TEXTS = ["房间很干净，服务也好", "隔音太差，一夜没睡", "早餐的种类很丰富", "前台的态度非常冷淡"]
+LABELS = ["good", "bad", "good", "bad"]
+
+
+def lines(pattern):
+    pairs = enumerate(zip(TEXTS, LABELS, strict=True), 1)
+    return "".join(pattern.format(n=n, text=text, label=label) for n, (text, label) in pairs)
+
+
+CSV = "text,label\n" + lines("{text},{label}\n")
+SAME_TABLE = {
+    "plain.csv": CSV,
+    "crlf.CSV": CSV.replace("\n", "\r\n"),
+    "cr.csv": CSV.replace("\n", "\r"),
+    "semicolons.csv": CSV.replace(",", ";"),
+    "declared.csv": "sep=|\n" + CSV.replace(",", "|"),
+    "tabs.tsv": CSV.replace(",", "\t"),
+    "tabs.txt": CSV.replace(",", "\t"),
+    "no_suffix": CSV,
+    "gaps.csv": "\n" + CSV.replace("\n", "\n\n,\n"),
+    "title.csv": "三月评论\n导出人,小王\n\n" + CSV,
+    "title_like_a_header.csv": "评论\n单据,顾客怎么说,结论\n" + lines("A{n},{text},{label}\n"),
+    "spaced.csv": " Label , Text \n" + lines("{label},{text}\n"),
+    "japanese.csv": "ラベル,レビュー\n" + lines("{label},{text}\n"),
+    "pandas_index.csv": ",评论,标签\n" + lines("{n},{text},{label}\n"),
+    "back_office.csv": "订单号,商品名称,评论时间,买家的评价与建议,商家回复,情感\n"
+    + lines(
+        "2024000{n},海景大床房含双早{n}晚特惠,2024年3月{n}日,{text},感谢您第{n}次光临,{label}\n"
+    ),
+    "unknown_names.csv": "when,顾客怎么说,结论\n" + lines("1{n} March 2024,{text},{label}\n"),
+    "unknown_names": "顾客怎么说,结论\n" + lines("{text},{label}\n"),
+    "count_of_reviews.csv": "reviews,原话,label\n" + lines("{n},{text},{label}\n"),
+    "records.jsonl": lines('{{"id": {n}, "text": "{text}", "label": "{label}"}}\n'),
+    "fasttext.txt": lines("__label__{label} {text}\n"),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("name", SAME_TABLE)
+def test_layouts_give_the_same_examples(saved, name):
+    examples = read_examples(saved(SAME_TABLE[name], name))
+    assert (examples.texts, examples.labels) == (TEXTS, LABELS)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
+def test_stdin_may_be_packed(monkeypatch, pack):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pack(CSV.encode()))))
+    assert read_examples("-").texts == TEXTS
+
+
+TRADITIONAL = ["這家餐廳的服務很差，不會再來", "房間很乾淨，早餐也很豐富", "交通方便，價格合理"]
+JAPANESE = ["部屋がとてもきれいでした。", "朝食は冷めていて残念です。", "駅から近くて便利でした。"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "texts", "shown"),
+    [
+        ("utf-8-sig", TEXTS, "UTF-8"),
+        ("utf-16", TEXTS, "UTF-16"),
+        ("gb18030", [*TEXTS, "𠮷野家很好吃"], "GB18030"),
+        ("big5", TRADITIONAL, "Big5"),
+        ("cp932", [*JAPANESE, "①髙橋さんの接客が最高"], "cp932"),
+        ("euc-jp", JAPANESE, "EUC-JP"),
+    ],
+)
+def test_encoding_is_found_and_shown(saved, encoding, texts, shown):
+    notes = []
+    texts = texts * 9_000  # longer than the part that decides the encoding
+    path = saved("\n".join(["text", *texts]).encode(encoding))
+    assert read_texts(path, notify=notes.append) == texts
+    assert shown in notes[0]
+
+
+def test_encoding_can_be_named(saved):
+    path = saved("text\ncafé".encode("cp1252"))
+    assert read_texts(path, ReadOptions(encoding="cp1252")) == ["café"]
+    with pytest.raises(BushuError, match="no encoding called 'klingon'"):
+        read_texts(path, ReadOptions(encoding="klingon"))
+
+
+def test_a_late_undecodable_byte_names_its_line(saved):
+    path = saved(("text\n" + "房间很干净\n" * 30_000).encode() + b"\xff\n")
+    with pytest.raises(BushuError, match="line 30002: its bytes are not UTF-8"):
+        read_texts(path)
+
+
+def test_rows_are_numbered_as_in_a_spreadsheet(saved):
+    examples = read_examples(saved('标题行\n\ntext,label\n"一\n二",a\n\n三,a\n四,b\n五,b\n'))
+    assert examples.texts[0] == "一\n二"
+    assert examples.rows == [4, 6, 7, 8]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.txt", '好,很好\n"差"劲,不行\n内容,一般', ["好,很好", '"差"劲,不行', "内容,一般"]),
+        ("a.txt", "评论\n好吃\n", ["好吃"]),
+        ("a.csv", 'text\n好,很好\n"一\n二"\n"差"劲\n', ["好,很好", "一\n二", '"差"劲']),
+        ("a.csv", "很好吃，下次还来\n太咸了\n", ["很好吃，下次还来", "太咸了"]),
+        ("a.tsv", 'id\ttext\n1\t"好"吃\n2\t"开头\n3\t完\n', ['"好"吃', '"开头', "完"]),
+        ("a.csv", 'id, text\n1, "good, cheap"\n', ["good, cheap"]),
+        ("a.csv", "id,text\n1,NA\n2,null\n3,良い\0けど\n", ["NA", "null", "良い\0けど"]),
+    ],
+)
+def test_awkward_texts_stay_whole(saved, name, content, texts):
+    assert read_texts(saved(content, name)) == texts
+
+
+def test_a_cell_of_three_million_characters_is_read(saved):
+    assert read_texts(saved(f"id,text\n1,{'猫 ' * 1_500_000}\n")) == ["猫 " * 1_500_000]
+
+
+def test_no_header_joins_the_fields_after_a_class_index(saved):
+    path = saved('"1","Rain due","A wet week"\n"2","Cup won","A late goal"\n' * 2)
+    with pytest.raises(BushuError, match="row 1: .* use --no-header"):
+        read_examples(path)
+    examples = read_examples(path, options=ReadOptions(no_header=True))
+    assert examples.texts[:2] == ["Rain due A wet week", "Cup won A late goal"]
+    assert examples.labels == ["1", "2", "1", "2"]
+
+
+@pytest.mark.parametrize("pattern", ["{n},{text},{label}\n", "{text}\t{label}\n"])
+def test_no_header_never_joins_the_label_to_the_text(saved, pattern):
+    examples = read_examples(saved(lines(pattern)), options=ReadOptions(no_header=True))
+    assert (examples.texts, examples.labels) == (TEXTS, LABELS)
+
+
+@pytest.mark.parametrize("choice", ["comment", "COMMENT", "2"])
+def test_two_possible_text_columns_need_a_choice(saved, choice):
+    path = saved("review,comment\n" + lines("别的一句话{n},{text}\n"))
+    with pytest.raises(BushuError, match="'review', 'comment'.*--text-column"):
+        read_texts(path)
+    assert read_texts(path, ReadOptions(text_column=choice)) == TEXTS
+    with pytest.raises(BushuError, match="no column is named 'body'.*'review', 'comment'"):
+        read_texts(path, ReadOptions(text_column="body"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.csv", "id,text\n1,好\n2,好,很好\n", "row 3: 3 cells, but the table has 2"),
+        ("a.csv", 'id,text\n1,好\n2,"好\n3,差\n', "row 3: a quotation mark"),
+        ("a.csv", "id,城市\n1,北京\n2,北京\n3,北京\n", "none of 'id', '城市' looks like the text"),
+        ("a.jsonl", '{"text": "好"}\n{"text": \n', "line 2: .* not one whole JSON object"),
+        ("a.txt", "__label__a __label__b 好\n", "line 1: a second"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old .xls .* as .xlsx or CSV"),
+        ("a.xls", "<html><table>", "a web page"),
+        ("a.xlsx", b"PK\x03\x04 cut off", "cannot be read as an .xlsx"),
+        ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-20], "damaged or cut off"),
+        ("a.csv.xz", lzma.compress(CSV.encode())[:-20], "damaged or cut off"),
+        ("a.png", bytes(range(128, 256)) * 3, "is not text"),
+    ],
+)
+def test_bad_files_get_a_one_line_message(saved, name, content, message):
+    with pytest.raises(BushuError, match=message) as caught:
+        read_texts(saved(content, name))
+    assert name in str(caught.value) and "\n" not in str(caught.value)
+
+
+def test_a_missing_file_or_a_folder_is_named(tmp_path):
+    for path in (tmp_path / "absent.csv", tmp_path):
+        with pytest.raises(BushuError, match=f"Cannot read .*{path.name}"):
+            read_texts(path)
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [
+        ("MAX_ROW_CHARACTERS", "line 2: longer than the limit"),
+        ("MAX_HELD_ROWS", "row 102: past the limit"),
+        ("MAX_HELD_CHARACTERS", "row 2: past the limit"),
+        ("HARMLESS_STREAM_BYTES", "over 200 times its size"),
+    ],
+)
+def test_limits_are_enforced(saved, monkeypatch, limit, message):
+    monkeypatch.setattr(limits, limit, 100)
+    path = saved(lzma.compress(b"text\n" + (b"so good " * 20 + b"\n") * 1_000), "a.csv.xz")
+    with pytest.raises(BushuError, match=message):
+        read_texts(path)
+
+
+def test_endless_blank_lines_and_columns_are_refused(saved, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BLANK_LINES", 100)
+    with pytest.raises(BushuError, match="over 100 blank lines follow line 2"):
+        read_texts(saved("text\ngood\n" + "\n" * 101))
+    with pytest.raises(BushuError, match="row 2: 16,385 cells, and the limit is 16,384"):
+        read_texts(saved("id,text\n" + "," * 16_384))
+
+
+def test_python_values_become_texts():
+    assert [as_text(v) for v in (None, np.nan, pd.NA, pd.NaT, 7, "NA")] == [*[""] * 4, "7", "NA"]
+    given = ["好", None]
+    frame = pd.DataFrame({"id": [1, 2], "评论": given})
+    for texts in (given, tuple(given), iter(given), np.array([given]).T, frame["评论"], frame):
+        assert as_texts(texts) == ["好", ""]
+
+
+@pytest.mark.parametrize("texts", ["好吃", None, {"text": "好"}, [["好", "吃"]], np.zeros((2, 2))])
+def test_what_is_not_a_sequence_of_texts_is_refused(texts):
+    with pytest.raises(BushuError, match="Wrap it in a list" if type(texts) is str else "Expected"):
+        as_texts(texts)
+
+
+def test_reading_csv_imports_no_slow_library(saved):
+    script = (
+        "import json, sys, bushu.datasets.examples as examples, bushu.datasets.public;"
+        "examples.read_examples(sys.argv[1]); print(json.dumps(list(sys.modules)))"
+    )
+    modules = json.loads(subprocess.check_output([sys.executable, "-c", script, saved(CSV)]))
+    assert not {"pandas", "openpyxl", "pooch"} & set(modules)
