@@ -1,0 +1,33 @@
+"""The command line. Each command parses its arguments, calls the library and reports."""
+
+import os
+import sys
+
+import typer
+
+from bushu.cli import training, using
+from bushu.datasets.errors import BushuError
+
+app = typer.Typer(
+    help="Small text classifiers for Chinese and Japanese that read radicals.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (training.train, using.predict, using.evaluate, using.export, using.radicals):
+    app.command()(command)
+
+
+def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app()
+    except BushuError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory. Try fewer rows or smaller sizes.")
+    except OSError as error:
+        # Or Python would try the failed output again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(f"Error: {error}")

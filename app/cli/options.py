@@ -1,0 +1,49 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from bushu.datasets.errors import BushuError
+
+_TABLE = "A CSV, TSV, xlsx, JSON Lines or text file, or - for stdin."
+
+Model = Annotated[str, Argument(help="A .keras or .npz file, or a bundled model's name.")]
+File = Annotated[str, Argument(help=_TABLE)]
+OptionalFile = Annotated[str | None, Argument(help=_TABLE, show_default=False)]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+Report = Annotated[Path | None, Option(help="Also write a report, as one HTML page.")]
+
+TextColumn = Annotated[str | None, Option(help="The text column's name, or its number from 1.")]
+LabelColumn = Annotated[str | None, Option(help="The label column's name, or its number from 1.")]
+Sheet = Annotated[str | None, Option(help="The workbook's sheet to read.")]
+Encoding = Annotated[str | None, Option(help="Such as utf-8, gb18030, big5 or cp932.")]
+NoHeader = Annotated[bool, Option("--no-header", help="The first row is data.")]
+Stars = Annotated[str | None, Option(help="Map ratings to classes: 1-2=negative,4-5=positive.")]
+
+Lang = Annotated[str | None, Option(help="zh, ja or en. By default it is told from the text.")]
+Epochs = Annotated[int | None, Option(help="The most passes over the data.")]
+Seed = Annotated[int, Option(help="The same seed gives the same model.")]
+MaxMinutes = Annotated[float | None, Option(help="Stop a run then, and keep its best epoch.")]
+Radicals = Annotated[
+    list[Path] | None,
+    Option(help="A CHISE or BabelStone IDS file, or a folder of them. May be repeated."),
+]
+Splitting = Annotated[
+    str, Option(help="For the radical paper's model: split to the 'leaves', or while parts 'fit'.")
+]
+Tokens = Annotated[str | None, Option(help="For the papers' models: word or character.")]
+Sizes = Annotated[
+    list[str] | None, Option("--size", help="A size such as embedding=64. May be repeated.")
+]
+
+
+def parse_sizes(entries: list[str] | None) -> dict[str, int]:
+    sizes = {}
+    for entry in entries or []:
+        name, _, value = entry.partition("=")
+        if not value.strip().isdecimal():
+            raise BushuError(f"--size takes a name and a number, such as embedding=64: {entry!r}.")
+        sizes[name.strip()] = int(value)
+    return sizes

@@ -1,0 +1,140 @@
+"""The commands that use a model, or need none."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import bushu
+from bushu.classifier import check_model_output
+from bushu.cli import options
+from bushu.console import Console, print_table
+from bushu.datasets.errors import BushuError
+from bushu.datasets.files import check_output
+from bushu.datasets.tables import write_rows
+from bushu.labelling import Labelling
+
+
+def predict(
+    model: options.Model,
+    file: options.OptionalFile = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The file to write. By default, CSV on stdout.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, Option(help="A text to label, in place of a file. May be repeated.")
+    ] = None,
+    explain: Annotated[bool, Option("--explain", help="Add the column 'evidence'.")] = False,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    no_header: options.NoHeader = False,
+) -> None:
+    """Give a table back with the columns prediction, confidence and flags."""
+    if text and file is not None:
+        raise BushuError("Give a file or --text, not both.")
+    if not text and file is None and sys.stdin.isatty():
+        raise BushuError("There is nothing to label. Name a file, or use --text.")
+    if output is not None:
+        check_output(output, [model, file])
+    _check_exists(file)
+    classifier = bushu.load(model)
+    if text:
+        job = Labelling(classifier, explain)
+        rows = [[each, *cells] for each, cells in zip(text, job.cells(text), strict=True)]
+        write_rows(output, ["text", *job.columns], rows, len(job.columns))
+        return
+    classifier.label_file(
+        file or "-",
+        output,
+        explain=explain,
+        text_column=text_column,
+        label_column=label_column,
+        sheet=sheet,
+        encoding=encoding,
+        no_header=no_header,
+    )
+
+
+def evaluate(
+    model: options.Model,
+    file: options.File,
+    as_json: Annotated[bool, Option("--json", help="Print the scores as JSON.")] = False,
+    report: options.Report = None,
+    stars: options.Stars = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    no_header: options.NoHeader = False,
+) -> None:
+    """Score a model on a labelled table."""
+    if report is not None:
+        check_output(report, [model, file])
+    _check_exists(file)
+    result = bushu.load(model).evaluate(
+        file,
+        stars=stars,
+        report=report,
+        text_column=text_column,
+        label_column=label_column,
+        sheet=sheet,
+        encoding=encoding,
+        no_header=no_header,
+    )
+    if as_json:
+        print(json.dumps(asdict(result), ensure_ascii=False), flush=True)
+        return
+    low, high = result.accuracy_interval
+    print(f"Accuracy {result.accuracy:.1%} on {result.rows:,} rows (95%: {low:.1%} to {high:.1%}).")
+    print(f"Macro F1 {result.macro_f1:.1%}.")
+    print_table(
+        ["label", "rows", "precision", "recall", "F1"],
+        [
+            [label, f"{s.rows:,}", f"{s.precision:.1%}", f"{s.recall:.1%}", f"{s.f1:.1%}"]
+            for label, s in result.classes.items()
+        ],
+    )
+
+
+def export(
+    model: options.Model,
+    output: options.Output,
+    max_bytes: Annotated[
+        int | None, Option(min=1, help="By default 1 MB, and 0.25 MB more a class after two.")
+    ] = None,
+) -> None:
+    """Write a small .npz file that runs with NumPy alone."""
+    check_model_output(output, ".npz", [model])
+    bushu.load(model).export(output, max_bytes=max_bytes)
+    Console(verbose=True).note(f"Saved {output}: {output.stat().st_size:,} bytes.")
+
+
+def radicals(
+    text: Annotated[str, Argument(help="Any text, such as 語森.")],
+    radicals: options.Radicals = None,
+    splitting: options.Splitting = "leaves",
+) -> None:
+    """Show the parts by which the models read each character."""
+    readings = bushu.radicals(text, radicals=radicals or None, splitting=splitting)
+    print_table(
+        ["character", "radical", "radical-region"],
+        [
+            [
+                r.character,
+                r.parts or "(not in the table)",
+                "+".join(filter(None, [r.character, r.components])),
+            ]
+            for r in readings
+        ],
+    )
+
+
+def _check_exists(file: str | None) -> None:
+    """Ahead of opening the model, which can take seconds."""
+    if file not in (None, "-") and not Path(str(file)).exists():
+        raise BushuError(f"There is no file {file}.")

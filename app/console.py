@@ -1,0 +1,69 @@
+"""Notes and progress on stderr, and tables on stdout."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+# How often a log file, which cannot show a bar, gets a line of progress.
+_SECONDS_BETWEEN_LINES = 15
+
+
+class Console:
+    def __init__(self, verbose: bool) -> None:
+        self.verbose = verbose
+        self._bar: Any = None
+        self._title = ""
+        self._started = self._last_line = 0.0
+
+    def note(self, message: str) -> None:
+        if self.verbose:
+            print(message, file=sys.stderr, flush=True)
+            self._last_line = time.monotonic()
+
+    @contextmanager
+    def task(self, title: str) -> Iterator[None]:
+        """Show `progress` under this title until the block ends."""
+        self._title, self._started = title, time.monotonic()
+        self._last_line = self._started
+        if not (self.verbose and sys.stderr.isatty()):
+            yield
+            return
+        from rich.console import Console as Terminal
+        from rich.progress import BarColumn, Progress, TextColumn
+
+        columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[left]}"))
+        terminal = Terminal(stderr=True, force_jupyter=False)
+        with Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bar:
+            bar.add_task(title, total=None, left="")
+            self._bar = bar
+            try:
+                yield
+            finally:
+                self._bar = None
+
+    def progress(self, share: float | None) -> None:
+        if self._bar is not None:
+            total = None if share is None else 1
+            left = self.time_left(share)
+            self._bar.update(self._bar.task_ids[0], completed=share, total=total, left=left)
+        elif share and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+            self.note(f"{self._title}: {share:.0%}, {self.time_left(share)}")
+
+    def time_left(self, share: float | None) -> str:
+        if not share:
+            return ""
+        seconds = round((time.monotonic() - self._started) * max(1 / share - 1, 0))
+        return f"up to {seconds // 60}:{seconds % 60:02} left"
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """A table on stdout, aligned for double-width characters."""
+    from rich.console import Console as Terminal
+    from rich.table import Table
+
+    table = Table(*header, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    Terminal(markup=False, emoji=False, highlight=False, width=200).print(table)

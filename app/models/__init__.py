@@ -1,0 +1,1 @@
+"""Functional Keras models: the default one and those of the two papers."""

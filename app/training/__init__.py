@@ -1,0 +1,1 @@
+"""Training. `job` and `api` import no framework, so that bad input is refused at once."""

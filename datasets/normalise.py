@@ -1,0 +1,107 @@
+"""One spelling for each text, whatever its width, case, spacing or script."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bushu.datasets.errors import require
+
+MAX_CHARACTERS = 10_000
+
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2060\ufeff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_JOINS_PREVIOUS = re.compile("[\uff9e\uff9f\u1160-\u11ff\u3131-\u3163\uffa0-\uffdc]")
+_FOLDED_RANGES = (range(0x3400, 0xA000), range(0x20000, 0x32400))
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
+
+
+def normalise(text: str) -> str:
+    """NFKC in lower case, with single spaces, no control character, and cut at the limit."""
+    return " ".join(_respell(text.strip()[:MAX_CHARACTERS]).split())[:MAX_CHARACTERS]
+
+
+def is_cut(text: str, normalised: str) -> bool:
+    # NFKC can lengthen a text, so the limit can be met before it or after it.
+    if len(normalised) == MAX_CHARACTERS and len(text) <= MAX_CHARACTERS:
+        return len(" ".join(_respell(text).split())) > MAX_CHARACTERS
+    return len(text) > MAX_CHARACTERS and len(text.strip()) > MAX_CHARACTERS
+
+
+def _respell(text: str) -> str:
+    # Equal to NFKC, but Python then skips its slow composing pass on most Chinese text.
+    text = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text)).lower()
+    if text.isprintable():
+        return text
+    return _SURROGATE.sub("\ufffd", _INVISIBLE.sub(" ", text))
+
+
+def origins(text: str) -> list[tuple[int, int]]:
+    """For each character of `normalise(text)`, the span of `text` that it came from."""
+    first = len(text) - len(text.lstrip())
+    end = min(len(text), first + MAX_CHARACTERS)
+    starts = [at for at in range(first, end) if at == first or not _joins_previous(text, at)]
+    spans: list[tuple[int, int]] = []
+    after_space = True
+    for start, stop in zip(starts, [*starts[1:], end], strict=False):
+        for character in _respell(text[start:stop]):
+            if not (after_space and character.isspace()):
+                spans.append((start, stop))
+            after_space = character.isspace()
+    length = len(normalise(text))
+    return (spans + spans[-1:] * length)[:length]
+
+
+def _joins_previous(text: str, at: int) -> bool:
+    character = text[at]
+    return (
+        unicodedata.category(character).startswith("M")
+        or "\u200d" in text[at - 1 : at + 1]
+        or _JOINS_PREVIOUS.match(character) is not None
+    )
+
+
+@dataclass(frozen=True)
+class ScriptFolding:
+    """Replaces each character of `source` with the one at the same place in `target`."""
+
+    source: str = ""
+    target: str = ""
+
+    @cached_property
+    def _table(self) -> NDArray[np.uint32]:
+        table = np.arange(0x110000, dtype="<u4")
+        table[code_points(self.source)] = code_points(self.target)
+        return table
+
+    def apply(self, normalised: Sequence[str]) -> list[str]:
+        if not self.source or not normalised:
+            return list(normalised)
+        folded = self._table.take(code_points("\n".join(normalised)))
+        return folded.tobytes().decode("utf-32-le").split("\n")
+
+
+@cache
+def chinese_folding() -> ScriptFolding:
+    """Fold traditional characters, with Taiwan's and Hong Kong's variants, into simplified."""
+    require("train", "Training on Chinese", "opencc")
+    from opencc import OpenCC
+
+    characters = [chr(code) for codes in _FOLDED_RANGES for code in codes]
+    # A line each keeps OpenCC from choosing by context, which a character map could not follow.
+    lines = "\n".join(characters)
+    for converter in map(OpenCC, ("tw2s", "hk2s", "t2s")):
+        lines = converter.convert(lines)
+    pairs = [
+        (old, new)
+        for old, new in zip(characters, lines.split("\n"), strict=True)
+        if old != new and len(new) == 1
+    ]
+    return ScriptFolding(*("".join(side) for side in zip(*pairs, strict=True)))

@@ -1,0 +1,24 @@
+"""Seeded, stratified splits that keep equal texts on one side."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def assign_folds(
+    normalised: Sequence[str], classes: NDArray[np.integer], folds: int, seed: int
+) -> NDArray[np.int64]:
+    """A fold for each row, from 0, or -1 for a row that must always be trained on.
+
+    A class whose rows all have the same text cannot be on both sides, so it is never held out.
+    """
+    numbers: dict[str, int] = {}
+    groups = np.array([numbers.setdefault(text, len(numbers)) for text in normalised])
+    group_classes = classes[np.unique(groups, return_index=True)[1]]
+    shuffled = np.random.default_rng(seed).permutation(len(numbers))
+    by_class = shuffled[np.argsort(group_classes[shuffled], kind="stable")]
+    group_folds = np.empty(len(numbers), dtype=np.int64)
+    group_folds[by_class] = np.arange(len(numbers)) % folds
+    group_folds[np.bincount(group_classes)[group_classes] < 2] = -1
+    return group_folds[groups]

@@ -1,0 +1,87 @@
+"""The default model's n-gram layers. They are not public.
+
+Both take ids of the shape `(batch, tokens, kinds)`: 0 where there is no n-gram, and negative
+where the text has had that n-gram before.
+"""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+from bushu.layers.aliases import Config, Shape, Tensor
+
+
+@keras.saving.register_keras_serializable(package="bushu")
+class NgramScores(keras.layers.Layer):
+    """Sum the class scores of a text's distinct n-grams, over the root of its length."""
+
+    def __init__(self, input_dim: int, classes: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.input_dim, self.classes = input_dim, classes
+
+    def build(self, input_shape: Shape) -> None:
+        self.scores = self.add_weight((self.input_dim, self.classes), "zeros", name="scores")
+        self.bias = self.add_weight((self.classes,), "zeros", name="bias")
+
+    def call(self, ids: Tensor) -> Tensor:
+        scores = ops.take(self.scores, ops.maximum(ids, 0), axis=0)
+        total = ops.sum(ops.where(ids[..., None] > 0, scores, 0.0), axis=(1, 2))
+        length = ops.sum(ops.cast(ops.not_equal(ids[..., :1], 0), total.dtype), axis=1)
+        return total * ops.rsqrt(ops.maximum(length, 1.0)) + self.bias
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return (input_shape[0], self.classes)
+
+    def get_config(self) -> Config:
+        return {**super().get_config(), "input_dim": self.input_dim, "classes": self.classes}
+
+
+@keras.saving.register_keras_serializable(package="bushu")
+class NgramEvidence(keras.layers.Layer):
+    """Tell each position which classes its n-grams were met in.
+
+    `counts` holds the training texts of each class that have each n-gram, and `balance` evens
+    out the classes' sizes. The evidence is the log of the smoothed counts, less its mean,
+    and then the log of their total: `(batch, tokens, kinds * (classes + 1))`.
+
+    In training, pass each text's one-hot class as `own`. It is taken off the counts, so that a
+    training text gets the evidence it would get if it were new.
+    """
+
+    def __init__(
+        self,
+        input_dim: int,
+        classes: int,
+        min_count: int,
+        smoothing: float,
+        support_scale: float,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.input_dim, self.classes = input_dim, classes
+        self.min_count, self.smoothing, self.support_scale = min_count, smoothing, support_scale
+
+    def build(self, ids_shape: Shape) -> None:
+        shape = (self.input_dim, self.classes)
+        self.counts = self.add_weight(shape, "zeros", trainable=False, name="counts")
+        self.balance = self.add_weight((self.classes,), "ones", trainable=False, name="balance")
+
+    def call(self, ids: Tensor, own: Tensor = None) -> Tensor:
+        counts = ops.take(self.counts, ops.abs(ids), axis=0)
+        if own is not None:
+            counts = ops.maximum(counts - own[:, None, None], 0.0)
+        enough = ops.sum(counts, axis=-1, keepdims=True) > self.min_count - 0.5
+        counts = ops.where(enough, counts, 0.0)
+        logs = ops.log(counts * self.balance + self.smoothing)
+        support = self.support_scale * ops.log1p(ops.sum(counts, axis=-1, keepdims=True))
+        evidence = ops.concatenate([logs - ops.mean(logs, -1, keepdims=True), support], axis=-1)
+        batch, tokens, kinds = ops.shape(ids)
+        return ops.reshape(evidence, (batch, tokens, kinds * (self.classes + 1)))
+
+    def compute_output_shape(self, ids_shape: Shape) -> Shape:
+        return (*ids_shape[:2], ids_shape[2] * (self.classes + 1))
+
+    def get_config(self) -> Config:
+        settings = ("input_dim", "classes", "min_count", "smoothing", "support_scale")
+        return super().get_config() | {name: getattr(self, name) for name in settings}
