@@ -7,6 +7,8 @@ from bushu.evaluation import Evaluation
 from bushu.reading import radicals
 from bushu.results import Explanation, Prediction, Span
 from bushu.training.api import train
+from bushu.training.comparison import compare
+from bushu.training.pretraining import pretrain
 
 __all__ = [
     "BushuError",
@@ -15,8 +17,10 @@ __all__ = [
     "Explanation",
     "Prediction",
     "Span",
+    "compare",
     "datasets",
     "load",
+    "pretrain",
     "radicals",
     "train",
 ]

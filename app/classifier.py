@@ -59,8 +59,12 @@ class Classifier:
         return Classifier, (self._scorer,)
 
     def __repr__(self) -> str:
-        name, lang = self._manifest.architecture, self.encoder.lang
-        return f"<Classifier {name}, {lang}, labels {list(self.labels)}>"
+        return f"<Classifier {self.architecture}, {self.encoder.lang}, labels {self.labels}>"
+
+    @property
+    def architecture(self) -> str:
+        """The name that `train` took as `model`."""
+        return self._manifest.architecture
 
     @property
     def labels(self) -> list[str]:
@@ -168,7 +172,7 @@ class Classifier:
         if not isinstance(self._plainest, NumpyModel):
             raise BushuError(
                 f"Only the default model, {DEFAULT_MODEL}, can be exported, and this one is "
-                f"{self._manifest.architecture}. Use its .keras file, or train without --model."
+                f"{self.architecture}. Use its .keras file, or train without --model."
             )
         data = npz.pack(self._plainest, max_bytes or npz.default_size(len(self.labels)))
         with written_whole(path) as draft:
@@ -186,7 +190,7 @@ class Classifier:
     @property
     def _plainest(self) -> Scorer:
         """The model in NumPy, if its architecture has that form."""
-        if isinstance(self._scorer, KerasModel) and self._manifest.architecture == DEFAULT_MODEL:
+        if isinstance(self._scorer, KerasModel) and self.architecture == DEFAULT_MODEL:
             return self._in_numpy
         return self._scorer
 

@@ -16,6 +16,7 @@ class Console:
         self._bar: Any = None
         self._title = ""
         self._started = self._last_line = 0.0
+        self._first_share: float | None = None
 
     def note(self, message: str) -> None:
         if self.verbose:
@@ -25,8 +26,7 @@ class Console:
     @contextmanager
     def task(self, title: str) -> Iterator[None]:
         """Show `progress` under this title until the block ends."""
-        self._title, self._started = title, time.monotonic()
-        self._last_line = self._started
+        self._title, self._last_line, self._first_share = title, time.monotonic(), None
         if not (self.verbose and sys.stderr.isatty()):
             yield
             return
@@ -44,18 +44,23 @@ class Console:
                 self._bar = None
 
     def progress(self, share: float | None) -> None:
+        if self._first_share is None:
+            # The pace is taken from here, since what comes before is setting up.
+            self._first_share, self._started = share, time.monotonic()
         if self._bar is not None:
             total = None if share is None else 1
-            left = self.time_left(share)
+            left = self.time_left(share).lstrip(", ")
             self._bar.update(self._bar.task_ids[0], completed=share, total=total, left=left)
         elif share and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
-            self.note(f"{self._title}: {share:.0%}, {self.time_left(share)}")
+            self.note(f"{self._title}: {share:.0%}{self.time_left(share)}")
 
     def time_left(self, share: float | None) -> str:
-        if not share:
+        """A clause to end a line with, once there is a pace to go by."""
+        if share is None or self._first_share is None or share - self._first_share < 0.005:
             return ""
-        seconds = round((time.monotonic() - self._started) * max(1 / share - 1, 0))
-        return f"up to {seconds // 60}:{seconds % 60:02} left"
+        pace = (time.monotonic() - self._started) / (share - self._first_share)
+        minutes, seconds = divmod(round(pace * (1 - share)), 60)
+        return f", up to {minutes}:{seconds:02} left"
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -42,6 +42,15 @@ class Examples:
     rows: list[int]
     source: str
 
+    def take(self, places: Iterable[int]) -> "Examples":
+        chosen = list(places)
+        return Examples(
+            [self.texts[at] for at in chosen],
+            [self.labels[at] for at in chosen],
+            [self.rows[at] for at in chosen],
+            self.source,
+        )
+
 
 def read_examples(
     data: Any,

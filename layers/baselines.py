@@ -6,7 +6,7 @@ import keras
 from keras import ops
 
 from bushu.layers.aliases import Config, Shape, Tensor
-from bushu.layers.pooling import AttentionPooling
+from bushu.layers.pooling import AttentionPooling, presence
 
 
 def bidirectional(kind: type, units: int, name: str, **settings: Any) -> keras.layers.Layer:
@@ -77,14 +77,14 @@ class HalvingConv(keras.layers.Layer):
         self.kernel = self.add_weight((self.width, input_shape[-1], self.filters), name="kernel")
         self.bias = self.add_weight((self.filters,), "zeros", name="bias")
 
-    def call(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        real = ops.cast(mask, inputs.dtype)[..., None]
+    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
+        real = presence(inputs[..., :1], mask)
         features = ops.relu(ops.conv(inputs * real, self.kernel, padding="same") + self.bias)
         padded = ops.pad(features * real, [(0, 0), (0, 1), (0, 0)])
         return ops.maximum(padded[:, :-1:2], padded[:, 1::2])
 
-    def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> Tensor:
-        return previous_mask[:, ::2]
+    def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> Tensor:
+        return None if previous_mask is None else previous_mask[:, ::2]
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         length = None if input_shape[1] is None else (input_shape[1] + 1) // 2
@@ -111,8 +111,8 @@ class PieceReader(keras.layers.Layer):
         self.reader.build((None, self.piece_length, input_shape[-1]))
         self.attention.build((None, self.piece_length, 2 * self.units))
 
-    def call(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        real = self._pieces(ops.cast(mask, inputs.dtype)[..., None])[..., 0] > 0
+    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
+        real = self._pieces(presence(inputs[..., :1], mask))[..., 0] > 0
         vectors = self.attention(self.reader(self._pieces(inputs), mask=real), mask=real)
         return ops.reshape(vectors, (ops.shape(inputs)[0], -1, 2 * self.units))
 
@@ -122,8 +122,8 @@ class PieceReader(keras.layers.Layer):
         whole = padded[:, : count * self.piece_length]
         return ops.reshape(whole, (-1, self.piece_length, inputs.shape[-1]))
 
-    def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> Tensor:
-        return previous_mask[:, :: self.piece_length]
+    def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> Tensor:
+        return None if previous_mask is None else previous_mask[:, :: self.piece_length]
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         count = None if input_shape[1] is None else (input_shape[1] - 1) // self.piece_length + 1

@@ -57,9 +57,7 @@ class MaskedPooling(keras.layers.Layer):
         self.reduction, self.scale = reduction, scale
 
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
-        real = ops.ones_like(inputs[..., :1])
-        if mask is not None:
-            real = ops.cast(mask, inputs.dtype)[..., None]
+        real = presence(inputs[..., :1], mask)
         count = ops.sum(real, axis=-2)
         if self.reduction == "max":
             highest = ops.max(inputs + (1 - real) * EXCLUDED, axis=-2)
@@ -88,7 +86,7 @@ class WindowPooling(keras.layers.Layer):
         self.region_size = region_size
         self.supports_masking = True
 
-    def call(self, inputs: Tensor, mask: Tensor) -> Tensor:
+    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
         around = partial(neighbour, inputs)
         return region_maxima(around, presence(inputs, mask), [self.region_size])[0]
 
@@ -109,8 +107,8 @@ class AttentionPooling(keras.layers.Layer):
         self.bias = self.add_weight((width,), "zeros", name="bias")
         self.context = self.add_weight((width, 1), name="context")
 
-    def call(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        real = ops.cast(mask, inputs.dtype)[..., None]
+    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
+        real = presence(inputs[..., :1], mask)
         scores = ops.matmul(ops.tanh(ops.matmul(inputs, self.kernel) + self.bias), self.context)
         weights = ops.softmax(ops.where(real > 0, scores, EXCLUDED), axis=1)
         return ops.sum(inputs * weights * real, axis=1)

@@ -15,7 +15,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (training.train, using.predict, using.evaluate, using.export, using.radicals):
+for command in (
+    training.train,
+    using.predict,
+    using.evaluate,
+    training.compare,
+    using.export,
+    training.pretrain,
+    using.serve,
+    using.radicals,
+):
     app.command()(command)
 
 

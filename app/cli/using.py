@@ -114,6 +114,17 @@ def export(
     Console(verbose=True).note(f"Saved {output}: {output.stat().st_size:,} bytes.")
 
 
+def serve(
+    model: options.Model,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+) -> None:
+    """Serve a model over HTTP, with a page to try it on."""
+    from bushu.serve import run
+
+    run(bushu.load(model), host=host, port=port)
+
+
 def radicals(
     text: Annotated[str, Argument(help="Any text, such as 語森.")],
     radicals: options.Radicals = None,

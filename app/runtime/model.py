@@ -77,13 +77,16 @@ class NumpyModel:
         vectors += character_vectors.T
         # fmax passes over NaN, which keeps the gaps out of their neighbours' regions.
         vectors[:, np.flatnonzero(~characters.real)] = np.nan
-        features = weights.feature_kernel.T @ np.fmax.reduce(self.products(vectors))
+        regions = np.fmax.reduce(self.products(vectors))
+        # The spare column is what an empty last text pools.
+        pooled = np.zeros((len(weights.feature_bias), regions.shape[1] + 1), np.float32)
+        features = np.matmul(weights.feature_kernel.T, regions, out=pooled[:, :-1])
         features += weights.feature_bias[:, None]
         np.fmax(features, 0, out=features)
 
         inner = starts - REACH
-        highest = np.maximum.reduceat(features, inner, axis=1).T
-        summed = np.add.reduceat(features, inner, axis=1).T * (SUM_SCALE / roots)
+        highest = np.maximum.reduceat(pooled, inner, axis=1).T
+        summed = np.add.reduceat(pooled, inner, axis=1).T * (SUM_SCALE / roots)
         region_scores = np.hstack([highest, summed]) @ weights.output_kernel + weights.output_bias
         return Pass(ngram_ids, character_vectors, vectors, features, region_scores, ngram_scores)
 
@@ -91,7 +94,7 @@ class NumpyModel:
         """Each unit's columns times its neighbours: `(region, width, positions less the ends)`."""
         width, positions = vectors.shape
         units = self.weights.unit_kernel.reshape(width, -1).T @ vectors[:, REACH:-REACH]
-        units = units.reshape(REGION_SIZE, width, -1)
+        units = units.reshape(REGION_SIZE, width, positions - 2 * REACH)
         for at, unit in enumerate(units):
             unit += self.weights.unit_bias[at, :, None]
             unit *= vectors[:, at : positions - 2 * REACH + at]

@@ -33,7 +33,7 @@ def fit_blend(
     spreads = np.sqrt((stacked**2).mean(axis=(0, 1))).clip(1e-6)
     stacked /= spreads
     rows, count, models = stacked.shape
-    usual = np.array([usual_shares[name] for name in parts])
+    usual = np.array([usual_shares[name] for name in parts], dtype=float)
     usual /= usual.sum()
     # Leaves a little doubt where every held-out row came out right, as Platt scaling does.
     doubt = 1 / (rows + 2)

@@ -104,7 +104,7 @@ class _Run:
             trial = self._logits(fit, held)
             blend = fit_blend(trial, classes[held], _USUAL_SHARES)
             scores = softmax(blend.logits(trial))
-            if self.clock.record(curve, loss, scores, classes[held]):
+            if self.clock.record(curve, Epoch.scored(loss, scores, classes[held])):
                 parts, model = trial, self._blended(fit, blend)
                 outcome = Outcome(model, held, folds, scores, curve, number, blend.shares)
                 yield outcome

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from bushu.console import Console
 from bushu.datasets.errors import BushuError
 from bushu.datasets.splits import assign_folds
-from bushu.evaluation import log_loss
 from bushu.training.job import Corpus, Epoch, Settings
 
 # On a small set, an epoch goes over the rows several times so as to take this many steps.
@@ -78,15 +77,13 @@ class Clock(keras.callbacks.Callback):
             # Not through `self.model`, which would copy every weight back from JAX.
             self._fitting.stop_training = True
 
-    def record(self, curve: list[Epoch], loss: float, scores: NDArray, classes: NDArray) -> bool:
+    def record(self, curve: list[Epoch], epoch: Epoch) -> bool:
         """Add an epoch to the curve, show it, and say whether it is the best so far."""
-        accuracy = float(np.mean(scores.argmax(axis=1) == classes))
-        epoch = Epoch(loss, log_loss(scores, classes), accuracy)
         best = all(epoch.held_out_loss < earlier.held_out_loss - _LEAST_GAIN for earlier in curve)
         curve.append(epoch)
         left = self.console.time_left(min(self._done / self._planned, 1.0))
         self.console.note(
             f"Epoch {len(curve)}: held-out loss {epoch.held_out_loss:.3f}, "
-            f"accuracy {accuracy:.1%}, {left}"
+            f"accuracy {epoch.held_out_accuracy:.1%}{left}"
         )
         return best

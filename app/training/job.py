@@ -12,6 +12,7 @@ from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
 from bushu.datasets.radicals import SPLITTING_RULES, RadicalTable, load_table
 from bushu.datasets.segment import check_language
+from bushu.evaluation import log_loss
 from bushu.loading import Scorer, open_model
 from bushu.manifest import DEFAULT_MODEL
 from bushu.models.catalogue import check_model_name
@@ -103,6 +104,11 @@ class Epoch:
     training_loss: float
     held_out_loss: float
     held_out_accuracy: float
+
+    @classmethod
+    def scored(cls, training_loss: float, scores: NDArray, classes: NDArray) -> "Epoch":
+        accuracy = float(np.mean(scores.argmax(axis=1) == classes))
+        return cls(training_loss, log_loss(scores, classes), accuracy)
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from bushu.training.epochs import (
 )
 from bushu.training.job import Corpus, Epoch, Outcome, Settings
 
-MAX_EPOCHS = 50
+MAX_EPOCHS = 30
 # RMSprop swings from epoch to epoch, so a stall is longer than one of its swings.
 _PATIENCE = {"rmsprop": 6, "adam": 3}
 # Some models sit at chance for a few epochs before they start to learn.
@@ -85,7 +85,7 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
         for number in range(1, epochs + 1):
             loss = clock.run_epoch(trainer, batches)
             scores = scorer.score_segmented(held_tokens)
-            if clock.record(curve, loss, scores, corpus.classes[held]):
+            if clock.record(curve, Epoch.scored(loss, scores, corpus.classes[held])):
                 best = Outcome(scorer, held, folds, scores, curve, number), model.get_weights()
             assert best is not None
             stalled = number - best[0].best_epoch >= _PATIENCE[architecture.optimizer]

@@ -1,0 +1,125 @@
+"""What the report says beyond the scores."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bushu.classifier import Classifier
+from bushu.datasets.examples import Examples
+from bushu.evaluation import Evaluation
+
+ROWS_SHOWN = 30
+_PHRASES_PER_CLASS = 12
+_SURE_OF_ANOTHER = 0.9
+_COVERAGES = (1.0, 0.95, 0.9, 0.8, 0.7, 0.5)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Trusting the `share` of rows whose confidence is at least `threshold`."""
+
+    share: float
+    threshold: float
+    accuracy: float
+    rows_to_check: int
+
+
+@dataclass(frozen=True)
+class Suspect:
+    row: int
+    text: str
+    label: str
+    prediction: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Conflict:
+    text: str
+    rows_by_label: dict[str, list[int]]
+
+
+def verdict(result: Evaluation, majority: float, svm: float | None) -> list[str]:
+    low, high = result.accuracy_interval
+    if low > majority:
+        fewer = 1 - (1 - result.accuracy) / (1 - majority)
+        sentences = [f"It makes {fewer:.0%} fewer mistakes than always giving the commonest label."]
+    else:
+        sentences = [
+            "It is not clearly better than always giving the commonest label. "
+            "Do not rely on it yet: add rows, or check the labels."
+        ]
+    if svm is not None:
+        margin = (high - low) / 2
+        side = "ahead of" if result.accuracy > svm else "behind"
+        if abs(result.accuracy - svm) < 0.0005:
+            sentences.append("It is level with a standard SVM.")
+        elif abs(result.accuracy - svm) < margin:
+            sentences.append(f"It is {side} a standard SVM, by less than this test's uncertainty.")
+        else:
+            sentences.append(f"It is clearly {side} a standard SVM.")
+    if high - low > 0.1:
+        sentences.append("With so few rows, these figures are rough.")
+    return sentences
+
+
+def coverage_curve(confidence: NDArray, correct: NDArray) -> list[tuple[float, float]]:
+    order = np.argsort(-confidence, kind="stable")
+    running = np.cumsum(correct[order]) / np.arange(1, len(order) + 1)
+    counts = np.unique(np.ceil(np.linspace(0.05, 1, 96) * len(order)).astype(int))
+    return [(count / len(order), float(running[count - 1])) for count in counts]
+
+
+def coverage_table(confidence: NDArray, correct: NDArray) -> list[Coverage]:
+    table = {}
+    for share in _COVERAGES:
+        # Rounded down as it is shown, so that filtering a spreadsheet by it gives these counts.
+        threshold = np.floor(np.quantile(confidence, 1 - share) * 1000) / 1000
+        trusted = confidence >= threshold
+        table[threshold] = Coverage(
+            trusted.mean(), threshold, correct[trusted].mean(), int((~trusted).sum())
+        )
+    return list(table.values())
+
+
+def strongest_phrases(classifier: Classifier, texts: Sequence[str]) -> dict[str, list[str]]:
+    """For each class, the spans that did most for it over these texts."""
+    totals: dict[str | None, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for explanation in classifier.explain(texts):
+        for span in explanation.spans:
+            totals[explanation.prediction.label][span.text] += span.weight
+    phrases = {}
+    for label in classifier.labels:
+        weights = totals[label]
+        ranked = sorted((text for text in weights if weights[text] > 0), key=lambda t: -weights[t])
+        phrases[label] = ranked[:_PHRASES_PER_CLASS]
+    return phrases
+
+
+def suspects(examples: Examples, labels: Sequence[str], scores: NDArray) -> list[Suspect]:
+    """Rows that the model, which never saw them, is sure belong to another class."""
+    found = [
+        Suspect(row, text, label, labels[best], float(confidence))
+        for row, text, label, best, confidence in zip(
+            examples.rows, examples.texts, examples.labels, scores.argmax(1), scores.max(1),
+            strict=True,
+        )
+        if labels[best] != label and confidence >= _SURE_OF_ANOTHER
+    ]  # fmt: skip
+    return sorted(found, key=lambda suspect: -suspect.confidence)
+
+
+def conflicts(examples: Examples, normalised: Sequence[str]) -> list[Conflict]:
+    """Texts that are equal once normalised, and have more than one label."""
+    counts = Counter(normalised)
+    repeated: dict[str, Conflict] = {}
+    for key, text, label, row in zip(
+        normalised, examples.texts, examples.labels, examples.rows, strict=True
+    ):
+        if counts[key] > 1:
+            conflict = repeated.setdefault(key, Conflict(text, {}))
+            conflict.rows_by_label.setdefault(label, []).append(row)
+    return [conflict for conflict in repeated.values() if len(conflict.rows_by_label) > 1]

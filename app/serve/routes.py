@@ -1,0 +1,124 @@
+"""The server's routes."""
+
+import json
+import shutil
+import tempfile
+from dataclasses import asdict
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Annotated, Any
+
+import anyio
+from fastapi import FastAPI, Form, Request, Response, UploadFile
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
+from starlette.background import BackgroundTask
+
+from bushu.classifier import Classifier
+from bushu.datasets.errors import BushuError
+from bushu.serve import schema
+from bushu.serve.limits import BodyLimit
+
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    400: {"model": schema.Problem, "description": "The body cannot be parsed."},
+    413: {"model": schema.Problem, "description": "The body is too large."},
+    422: {"model": schema.Problem, "description": "The request is not valid."},
+}
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_OUTPUT_SUFFIXES = (".xlsx", ".xlsm", ".tsv", ".jsonl")
+
+
+class _JSON(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        # A broken surrogate from the request goes back as the escape that it came as.
+        return json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
+
+
+def create_app(classifier: Classifier) -> FastAPI:
+    """An ASGI application, to run under any server or to mount in a larger one."""
+    # The interactive docs are off since they load scripts from another host.
+    app = FastAPI(title="bushu", version=metadata.version("bushu"), docs_url=None, redoc_url=None)
+    app.add_middleware(BodyLimit)
+    page = resources.files("bushu.serve").joinpath("page.html").read_text(encoding="utf-8")
+    # Uploads queue among themselves, so that they cannot take every thread.
+    uploads = anyio.CapacityLimiter(1)
+    classifier.predict(["warm up"])
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return _JSON({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"[:500]}, 422)
+
+    @app.get("/", response_class=HTMLResponse)
+    async def home() -> str:
+        """A page to try the model on."""
+        return page
+
+    @app.get("/health")
+    async def health() -> schema.Health:
+        model, lang = classifier.architecture, classifier.encoder.lang
+        return schema.Health(status="ok", model=model, lang=lang, labels=classifier.labels)
+
+    @app.post("/predict", response_model=schema.PredictResponse, responses=_REFUSALS)
+    async def predict(body: schema.PredictRequest) -> Response:
+        """Label texts. The predictions come in the same order."""
+        return await anyio.to_thread.run_sync(_predict, classifier, body)
+
+    @app.post(
+        "/label", response_class=FileResponse, responses={200: {"content": _FILE}} | _REFUSALS
+    )
+    async def label(
+        file: UploadFile,
+        explain: Annotated[bool, Form()] = False,
+        text_column: Annotated[str | None, Form()] = None,
+        sheet: Annotated[str | None, Form()] = None,
+        encoding: Annotated[str | None, Form()] = None,
+        no_header: Annotated[bool, Form()] = False,
+    ) -> Response:
+        """Give a table back with the columns prediction, confidence and flags."""
+        name = Path("".join(filter(str.isprintable, file.filename or "")).replace("\\", "/")).name
+        stem, _, ending = name.partition(".")
+        suffix = next((s for s in _OUTPUT_SUFFIXES if s in f".{ending}".lower()), ".csv")
+        folder = tempfile.TemporaryDirectory()
+        # The sender's name never reaches the disk: only its ending, which tells the format.
+        safe_ending = "".join(c for c in ending[-16:] if c.isascii() and (c.isalnum() or c == "."))
+        source = Path(folder.name, f"upload.{safe_ending}")
+        output = Path(folder.name, f"labelled{suffix}")
+
+        def work() -> None:
+            with source.open("wb") as copy:
+                shutil.copyfileobj(file.file, copy)
+            classifier.label_file(
+                source, output, explain=explain, verbose=False, text_column=text_column or None,
+                sheet=sheet or None, encoding=encoding or None, no_header=no_header,
+            )  # fmt: skip
+
+        try:
+            await anyio.to_thread.run_sync(work, limiter=uploads)
+        except BushuError as error:
+            folder.cleanup()
+            message = str(error).replace(str(source), name).replace(source.name, name)
+            return _JSON({"detail": message}, 422)
+        return FileResponse(
+            output,
+            media_type="application/octet-stream",
+            filename=f"{stem[:100] or 'table'}-labelled{suffix}",
+            background=BackgroundTask(folder.cleanup),
+        )
+
+    return app
+
+
+def _predict(classifier: Classifier, body: schema.PredictRequest) -> Response:
+    predictions, scores = classifier._judge(body.texts)
+    answers = [
+        vars(prediction) | {"probabilities": dict(zip(classifier.labels, row, strict=True))}
+        for prediction, row in zip(predictions, scores.tolist(), strict=True)
+    ]
+    if body.explain:
+        for answer, found in zip(answers, classifier.explain(body.texts), strict=True):
+            answer["explanation"] = {
+                "spans": list(map(asdict, found.spans)),
+                "unseen": found.unseen,
+            }
+    return _JSON({"predictions": answers})

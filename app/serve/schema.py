@@ -1,0 +1,53 @@
+"""The server's limits, and the shapes of its requests and answers."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_BODY_BYTES = 5_000_000
+MAX_UPLOAD_BYTES = 50_000_000
+MAX_TEXTS = 1_000
+
+
+class PredictRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    texts: list[str] = Field(max_length=MAX_TEXTS, fail_fast=True)
+    explain: bool = Field(False, description="Add an explanation to each prediction.")
+
+
+class Span(BaseModel):
+    start: int = Field(description="In code points from the start of the text.")
+    end: int
+    text: str
+    weight: float = Field(description="Above zero for the label, and below zero against it.")
+
+
+class Explanation(BaseModel):
+    spans: list[Span] = Field(description="Strongest first. They do not overlap.")
+    unseen: dict[str, str] = Field(
+        description="The parts of characters that training never showed."
+    )
+
+
+class Prediction(BaseModel):
+    label: str | None = Field(description="Null for an empty text.")
+    confidence: float
+    probabilities: dict[str, float]
+    flags: list[Literal["empty", "truncated", "unfamiliar", "unsure"]]
+    explanation: Explanation | None = Field(None, description="Present only on request.")
+
+
+class PredictResponse(BaseModel):
+    predictions: list[Prediction]
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    model: str
+    lang: str
+    labels: list[str]
+
+
+class Problem(BaseModel):
+    detail: str

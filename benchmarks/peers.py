@@ -1,0 +1,254 @@
+"""bushu's default model beside the SVM, NB-LR and fastText, and the radical control.
+
+Run it again to go on after a stop. Delete benchmarks/results to start afresh.
+"""
+
+import pickle
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from common import (
+    RESULTS,
+    Record,
+    accuracy,
+    mean,
+    parser,
+    peak_megabytes,
+    print_markdown,
+    read_part,
+)
+from opencc import OpenCC
+from rivals import RIVALS, load_rival
+from threadpoolctl import threadpool_limits
+
+import bushu
+from bushu.console import Console
+from bushu.datasets.examples import Examples
+from bushu.datasets.radicals import RadicalTable, bundled_table, is_han
+from bushu.evaluation import calibration_error, wilson_interval
+from bushu.runtime.model import NumpyModel
+from bushu.training.api import fit
+from bushu.training.job import check_settings
+
+CHINESE = ("ctrip", "waimai", "thucnews")
+FIVE = (*CHINESE, "amazon_ja", "chabsa")
+SEVEN = (*FIVE, "mr", "ag_news")
+LARGE = "economy_watchers"
+CONTROLS = ("real", "shuffled", "none")
+CONTROL_SETS = ("thucnews", "waimai")
+SEEDS = range(3)
+
+
+def traditional(examples: Examples) -> Examples:
+    return replace(examples, texts=list(map(OpenCC("s2tw").convert, examples.texts)))
+
+
+def branch_accuracies(model: Any, test: Examples) -> dict[str, float]:
+    assert isinstance(model, NumpyModel)
+    region, ngram = model.branch_scores(model.manifest.encoder.normalise(test.texts))
+    logits = {"accuracy": region + ngram, "region": region, "ngram": ngram}
+    labels = np.array(model.manifest.labels)
+    return {name: accuracy(labels[z.argmax(axis=1)], test.labels) for name, z in logits.items()}
+
+
+def run_bushu(data: Path, name: str, seed: int, in_traditional: bool = False) -> dict[str, Any]:
+    learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
+    learnt = traditional(learnt) if in_traditional else learnt
+    started = time.perf_counter()
+    outcome = fit(learnt, check_settings(seed=seed), Console(verbose=True))
+    if outcome.interrupted:
+        raise KeyboardInterrupt
+    cost = {"seconds": time.perf_counter() - started, "megabytes": peak_megabytes()}
+    classifier = bushu.Classifier(outcome.model)
+    path = RESULTS / f"{name}-{'traditional' if in_traditional else seed}.npz"
+    classifier.export(path)
+    full, small = (each.predict(test.texts) for each in (classifier, bushu.load(path)))
+    result = cost | branch_accuracies(outcome.model, test)
+    if name in CHINESE:
+        result["traditional"] = branch_accuracies(outcome.model, traditional(test))["accuracy"]
+    return result | {
+        "bytes": path.stat().st_size,
+        "exported": accuracy((p.label for p in small), test.labels),
+        "agreement": accuracy((p.label for p in small), [str(p.label) for p in full]),
+        "shares": outcome.blend_shares,
+        "confidence": [round(p.confidence, 3) for p in full],
+        "correct": [int(p.label == label) for p, label in zip(full, test.labels, strict=True)],
+    }
+
+
+def run_rival(data: Path, name: str, rival: str) -> dict[str, Any]:
+    learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
+    started = time.perf_counter()
+    model = RIVALS[rival]().fit(learnt.texts, learnt.labels)
+    result = {"seconds": time.perf_counter() - started, "megabytes": peak_megabytes()}
+    result["bytes"] = (RESULTS / f"{name}-{rival}.pickle").write_bytes(pickle.dumps(model))
+    if name in CHINESE:
+        result["traditional"] = accuracy(model.predict(traditional(test).texts), test.labels)
+    return result | {"accuracy": accuracy(model.predict(test.texts), test.labels)}
+
+
+def run_speeds(data: Path, name: str) -> dict[str, float]:
+    """Texts a second on one thread: the best of five turns each, taken in rotation."""
+    texts = read_part(data, name, "test").texts[:4000]
+    models = {rival: load_rival(RESULTS / f"{name}-{rival}.pickle") for rival in RIVALS}
+    models["bushu"] = bushu.load(RESULTS / f"{name}-0.npz")
+    speeds = dict.fromkeys(models, 0.0)
+    with threadpool_limits(1):
+        for system in [*models] * 5:
+            started = time.perf_counter()
+            models[system].predict(texts)
+            speeds[system] = max(speeds[system], len(texts) / (time.perf_counter() - started))
+    return speeds
+
+
+@dataclass(frozen=True)
+class Shuffled(RadicalTable):
+    """Each character has the components of another."""
+
+    stand_ins: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def components(self, character: str) -> str:
+        return super().components(self.stand_ins.get(character, character))
+
+
+def run_control(data: Path, name: str, control: str, seed: int) -> dict[str, Any]:
+    """With script folding off, traditional text is full of characters that training lacked."""
+    learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
+    other_script = traditional(test)
+    han = sorted(filter(is_han, set("".join(learnt.texts + test.texts + other_script.texts))))
+    stand_ins = dict(zip(han, np.random.default_rng(seed).permutation(han).tolist(), strict=True))
+    tables = (bundled_table(), Shuffled(bundled_table().text, stand_ins), RadicalTable())
+    settings = replace(
+        check_settings(seed=seed), radicals=tables[CONTROLS.index(control)], fold_scripts=False
+    )
+    outcome = fit(learnt, settings, Console(verbose=True))
+    if outcome.interrupted:
+        raise KeyboardInterrupt
+    unseen = branch_accuracies(outcome.model, other_script)
+    return branch_accuracies(outcome.model, test) | {f"unseen {k}": v for k, v in unseen.items()}
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.2f}"
+
+
+def print_accuracy(ours: dict[str, list[Any]], theirs: dict[str, dict[str, Any]]) -> None:
+    rows, leads = [], {}
+    for name, runs in ours.items():
+        share, peers = mean(runs, "accuracy"), theirs[name]
+        low, high = wilson_interval(share, len(runs[0]["correct"]))
+        leads[name] = share - max(peers[rival]["accuracy"] for rival in ("SVM", "NB-LR"))
+        rows.append(
+            [name, f"{percent(share)} ({100 * low:.1f}–{100 * high:.1f})"]
+            + [percent(peers[rival]["accuracy"]) for rival in RIVALS]
+            + [f"{100 * leads[name]:+.2f}"]
+        )
+    print_markdown("Accuracy, %", ["set", "bushu (95% interval)", *RIVALS, "lead"], rows)
+    if set(SEVEN) <= set(ours):
+        five, seven = (100 * np.mean([leads[name] for name in sets]) for sets in (FIVE, SEVEN))
+        pooled = (
+            np.concatenate([run[column] for name in SEVEN for run in ours[name]])
+            for column in ("confidence", "correct")
+        )
+        print(f"\nMean lead: {five:+.2f} over the first five sets, {seven:+.2f} over seven.")
+        print(f"Pooled calibration error: {calibration_error(*pooled):.3f}.")
+
+
+def print_branches(ours: dict[str, list[Any]]) -> None:
+    rows = []
+    for name, runs in ours.items():
+        shares = [run["shares"] for run in runs]
+        rows.append(
+            [name]
+            + [percent(mean(runs, column)) for column in ("region", "ngram", "accuracy")]
+            + [" / ".join(f"{100 * mean(shares, part):.0f}" for part in shares[0])]
+            + [percent(mean(runs, "exported")), percent(min(run["agreement"] for run in runs))]
+        )
+    header = ["set", "region", "n-grams", "both", "shares, %", "exported", "least agreement"]
+    print_markdown("Branches and export", header, rows)
+
+
+def print_costs(ours: dict[str, list[Any]], theirs: dict[str, Any], speeds: dict[str, Any]) -> None:
+    rows = []
+    for name in filter(speeds.get, ours):
+        systems = {"bushu": ours[name]} | {rival: [run] for rival, run in theirs[name].items()}
+
+        def each(column: str, unit: float, spec: str, systems: Any = systems) -> str:
+            return " / ".join(format(mean(runs, column) / unit, spec) for runs in systems.values())
+
+        ratios = [f"{speeds[name]['bushu'] / speeds[name][rival]:.2f}" for rival in RIVALS]
+        costs = [
+            each("seconds", 1, ".0f"),
+            each("megabytes", 1e3, ".1f"),
+            each("bytes", 1e6, ".2f"),
+        ]
+        rows.append([name, *costs, f"{speeds[name]['bushu']:,.0f}", " / ".join(ratios)])
+    header = [
+        "set",
+        "training, s",
+        "peak memory, GB",
+        "file, MB",
+        "bushu's texts/s",
+        "times theirs",
+    ]
+    print_markdown(f"Costs: bushu / {' / '.join(RIVALS)}", header, rows)
+
+
+def main() -> None:
+    command = parser(__doc__)
+    parts = ("accuracy", "large", "speed", "scripts", "control")
+    command.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    options = command.parse_args()
+    data = options.data
+
+    def record(part: str) -> Record:
+        return Record(RESULTS / f"{part}.jsonl", options.tables or part not in options.parts)
+
+    ours, theirs = {}, {}
+    for name in (*SEVEN, LARGE):
+        book, seeds = (record("large"), [0]) if name == LARGE else (record("accuracy"), SEEDS)
+        runs = [book.run(f"{name} bushu {seed}", run_bushu, data, name, seed) for seed in seeds]
+        peers = {
+            rival: book.run(f"{name} {rival}", run_rival, data, name, rival) for rival in RIVALS
+        }
+        if all(runs) and all(peers.values()):
+            ours[name], theirs[name] = runs, peers
+    speeds = {name: record("speed").run(name, run_speeds, data, name) for name in ours}
+    print_accuracy(ours, theirs)
+    print_branches(ours)
+    print_costs(ours, theirs, speeds)
+
+    rows = []
+    for name in filter(ours.get, CHINESE):
+        if reverse := record("scripts").run(name, run_bushu, data, name, 0, True):
+            pairs = [
+                (ours[name], "accuracy", "traditional"),
+                ([reverse], "traditional", "accuracy"),
+            ]
+            pairs.append(([theirs[name]["SVM"]], "accuracy", "traditional"))
+            rows.append([name] + [f"{100 * (mean(r, b) - mean(r, a)):+.2f}" for r, a, b in pairs])
+    header = ["set", "simplified to traditional", "the reverse", "SVM, simplified to traditional"]
+    print_markdown("Points gained or lost on the other script", header, rows)
+
+    rows, columns = [], ("region", "accuracy", "unseen region", "unseen accuracy")
+    for name in CONTROL_SETS:
+        for control in CONTROLS:
+            runs = [
+                record("control").run(f"{name} {control} {s}", run_control, data, name, control, s)
+                for s in SEEDS
+            ]
+            if all(runs):
+                spread = [100 * np.std([run[c] for run in runs], ddof=1) for c in columns]
+                cells = zip(columns, spread, strict=True)
+                rows.append(
+                    [name, control] + [f"{percent(mean(runs, c))} ± {s:.2f}" for c, s in cells]
+                )
+    header = ["set", "radicals", "region", "both", "region, unseen", "both, unseen"]
+    print_markdown("The radical control", header, rows)
+
+
+if __name__ == "__main__":
+    main()

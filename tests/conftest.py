@@ -1,0 +1,97 @@
+import os
+import shutil
+import subprocess
+import sys
+from importlib import resources
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import bushu
+from bushu.backend import start_keras
+from bushu.datasets.examples import read_examples
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+start_keras("Testing")
+
+ROOT = Path(__file__).parent.parent
+FORMAT_1 = ROOT / "tests" / "format_1"
+AWKWARD = [
+    "房间很干净，服务也好",
+    "不",
+    "太差了太差了太差了",
+    "ありがとう",
+    "ｻｲｺｰ ＷｉＦｉ　１２０",
+    "𠮷野家的𩸽",
+    "好吃😋👩‍🍳",
+    "眠い(￣o￣)",
+    "良い\0けど最悪",
+    "嬉しい\ud83d",
+    "not bad at all, really",
+    "这家店不好吃，" * 40,
+]
+
+
+def sample_path(lang):
+    return Path(str(resources.files("bushu.datasets") / "data" / f"sample-{lang}.csv"))
+
+
+def python(code, *arguments, without=(), cwd=None, stdin=None, **environment):
+    """Run code in a new process, in which the modules `without` seem not to be installed."""
+    hiding = f"import sys; sys.modules.update(dict.fromkeys({list(without)}))\n"
+    return subprocess.run(
+        [sys.executable, "-c", hiding + code, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        input=stdin,
+        env=os.environ | environment,
+        check=False,
+    )
+
+
+def command(*arguments, **options):
+    return python("from bushu.cli import main; main()", *arguments, **options)
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return read_examples(sample_path("zh"))
+
+
+@pytest.fixture(scope="session")
+def trained(sample):
+    return bushu.train(sample.texts[:200], sample.labels[:200], epochs=1, verbose=False)
+
+
+@pytest.fixture(scope="session")
+def keras_file(trained, tmp_path_factory):
+    path = tmp_path_factory.mktemp("模型 files") / "reviews.keras"
+    trained.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def npz_file(trained, keras_file):
+    trained.export(keras_file.with_suffix(".npz"))
+    return keras_file.with_suffix(".npz")
+
+
+@pytest.fixture(scope="session")
+def small(npz_file):
+    return bushu.load(npz_file)
+
+
+@pytest.fixture
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if found is None and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)

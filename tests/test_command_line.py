@@ -1,0 +1,124 @@
+import csv
+import io
+import json
+import signal
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+from conftest import command, sample_path
+
+import bushu
+
+HEAVY = ("keras", "tensorflow", "jax", "torch", "sklearn", "scipy", "jieba", "fugashi", "opencc")
+
+
+def rows(text):
+    return list(csv.reader(io.StringIO(text)))
+
+
+def test_predicting_needs_no_framework_and_pipes_csv(npz_file):
+    table = 'id,评论\n007,"非常满意，\n很好"\nNA,\n'
+    run = command("predict", npz_file, "-", stdin=table, without=(*HEAVY, "pandas"), LC_ALL="C")
+    header, first, second = rows(run.stdout)
+    assert header == ["id", "评论", "prediction", "confidence", "flags"]
+    assert first[:3] == ["007", "非常满意，\n很好", "positive"]
+    assert second == ["NA", "", "", "0.0", "empty"]
+    assert run.stderr.endswith("2 rows. Labels: positive 1. Flags: empty 1.\n")
+
+
+def test_texts_from_options_with_evidence(npz_file):
+    run = command("predict", npz_file, "--text", "房间太脏了", "--text", "很好", "--explain")
+    header, first, second = rows(run.stdout)
+    assert header == ["text", "prediction", "confidence", "flags", "evidence"]
+    assert first[1] == "negative" and first[4].startswith("for: ") and "脏" in first[4]
+    assert second[0] == "很好"
+
+
+def test_a_workbook_needs_no_option(npz_file, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        ["十二月评论"],
+        [],
+        ["金额", "评论"],
+        [12.5, "太差了，非常失望"],
+        ["=A4*2", "非常满意，很好"],
+    ):
+        book.active.append(row)
+    book.save(tmp_path / "评论.xlsx")
+    command("predict", npz_file, tmp_path / "评论.xlsx", "-o", tmp_path / "out.xlsx")
+    found = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert [row[:3] for row in found[2:]] == [
+        ("金额", "评论", "prediction"),
+        (12.5, "太差了，非常失望", "negative"),
+        ("=A4*2", "非常满意，很好", "positive"),
+    ]
+
+
+def test_evaluating_as_json_with_a_report(npz_file, small, tmp_path):
+    arguments = ("--json", "--report", tmp_path / "r.html")
+    found = json.loads(
+        command("evaluate", npz_file, sample_path("zh"), *arguments, without=HEAVY).stdout
+    )
+    expected = small.evaluate(sample_path("zh"))
+    assert [found[key] for key in ("rows", "accuracy", "macro_f1")] == [
+        240,
+        expected.accuracy,
+        expected.macro_f1,
+    ]
+    assert f"{expected.accuracy:.1%}" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_radicals():
+    lines = command("radicals", "語森").stdout.splitlines()
+    assert [line.split() for line in lines[1:]] == [
+        ["語", "言五口", "語+言吾五口"],
+        ["森", "木木木", "森+木"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "without", "message"),
+    [
+        ("train none.csv -o m.keras", (), "none.csv"),
+        ("train a.csv -o m.keras --text-column body", (), "body"),
+        ("train a.csv -o none/m.keras", (), "no folder none"),
+        ("train a.csv -o m.npz", (), "must end in .keras"),
+        ("train a.csv -o m.keras --report a.csv", (), "also uses it"),
+        ("train a.csv -o m.keras", ("tensorflow",), 'pip install ".[train]"'),
+        ("predict none.npz a.csv", (), "no model file none.npz"),
+        ("predict NPZ a.csv -o a.csv", (), "also uses it"),
+        ("predict KERAS a.csv", HEAVY, 'pip install ".[train]"'),
+        ("serve NPZ", ("fastapi",), 'pip install ".[serve]"'),
+    ],
+)
+def test_faults_get_one_line_before_keras_starts(
+    arguments, without, message, keras_file, npz_file, tmp_path
+):
+    table = sample_path("zh").read_bytes()
+    (tmp_path / "a.csv").write_bytes(table)
+    words = [{"NPZ": npz_file, "KERAS": keras_file}.get(word, word) for word in arguments.split()]
+    run = command(*words, without=(*without, "keras.src"), cwd=tmp_path)
+    last = run.stderr.splitlines()[-1]
+    assert run.returncode == 1 and last.startswith("Error: ") and message in last
+    assert "Traceback" not in run.stderr
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [table]
+
+
+@pytest.mark.slow
+def test_training_is_quiet_and_ctrl_c_saves_the_best_so_far(tmp_path):
+    # A test run in the background starts with SIGINT ignored, which a child would inherit.
+    code = "import signal as s; s.signal(2, s.default_int_handler); import bushu.__main__"
+    arguments = ["train", sample_path("ja"), "-o", tmp_path / "m.keras", "--model", "word-lstm"]
+    with subprocess.Popen(
+        [sys.executable, "-c", code, *arguments], stderr=subprocess.PIPE, encoding="utf-8"
+    ) as run:
+        lines = []
+        for line in run.stderr:
+            lines.append(line)
+            if line.startswith("Epoch 2"):
+                run.send_signal(signal.SIGINT)
+    ours = ("sample-ja.csv", "Training", "Epoch", "Interrupted", "Best epoch", "Saved")
+    assert run.returncode == 130 and all(line.startswith(ours) for line in lines), lines
+    assert bushu.load(tmp_path / "m.keras").evaluate(sample_path("ja")).accuracy > 0.8

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from conftest import AWKWARD
+
+from bushu.datasets.encoder import TextEncoder
+from bushu.datasets.pipeline import Pipeline
+from bushu.datasets.radicals import bundled_table
+from bushu.datasets.vocabulary import with_ngrams, with_vocabulary
+
+
+@pytest.mark.parametrize(
+    ("tokens", "layout"),
+    [("word", "radicals"), ("word", "characters"), ("word", "token"), ("character", "components")],
+)
+def test_the_graph_gives_each_row_once_with_the_ids_that_numpy_gives(tokens, layout):
+    encoder = TextEncoder("zh", tokens, layout, radicals=bundled_table())
+    texts = encoder.normalise(AWKWARD)
+    segmented = [encoder.segment(text) for text in texts]
+    encoder, ngram_ids = with_vocabulary(encoder, segmented[::2]), None
+    if layout == "components":
+        encoder, _ = with_ngrams(encoder, texts[::2], 1000, 1000)
+        ngram_ids = encoder.ngrams.signed_ids_of(texts)
+    rows, met = np.arange(len(texts)), []
+    batches = Pipeline(encoder, segmented, ngram_ids).batches(rows, rows, 3, seed=0)
+    for inputs, chosen, weights in batches.as_numpy_iterator():
+        expected = encoder.inputs([segmented[row] for row in chosen], inputs["tokens"].shape[1])
+        np.testing.assert_equal(inputs, expected)
+        met += chosen[weights > 0].tolist()
+    assert sorted(met) == rows.tolist()
+
+
+def test_a_long_text_loses_its_middle_and_each_pass_has_a_new_order():
+    encoder = TextEncoder("en", "character", "token", tuple("abcdef"))
+    rows = np.arange(20)
+    batches = Pipeline(encoder, ["abcdef"] * 20, max_length=4).batches(rows, rows, 20, seed=0)
+    (inputs, first, _), (_, second, _) = (next(iter(batches)) for _ in range(2))
+    assert inputs["tokens"][0].numpy().tolist() == [2, 3, 6, 7, 0, 0, 0, 0]
+    assert first.numpy().tolist() != second.numpy().tolist()
