@@ -59,7 +59,7 @@ class KerasModel:
     def score_segmented(self, segmented: Sequence[Sequence[str]]) -> NDArray:
         scores = np.zeros((len(segmented), len(self.manifest.labels)), np.float32)
         for rows, size, length in _batches([len(tokens) for tokens in segmented]):
-            batch = [segmented[row] for row in np.resize(rows, size)]
+            batch = [segmented[row] for row in np.resize(rows, size).tolist()]
             inputs = self.manifest.encoder.inputs(batch, length)
             with self._lock:
                 scores[rows] = self.model.predict_on_batch(inputs)[: len(rows)]

@@ -146,7 +146,7 @@ class TextEncoder:
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "TextEncoder":
-        rebuilt = {
+        rebuilt: dict[str, Any] = {
             "vocabulary": tuple(config["vocabulary"]),
             "radicals": RadicalTable(config["radicals"]),
             "folding": ScriptFolding(*config["folding"]),

@@ -17,6 +17,7 @@ from bushu.datasets.labels import (
     read_rating,
     trainable_classes,
 )
+from bushu.datasets.normalise import normalise
 from bushu.datasets.tables import limits
 from bushu.datasets.tables.columns import find_label_column
 from bushu.datasets.tables.frames import as_strings, as_texts, is_frame, table_from_frame
@@ -73,7 +74,7 @@ def read_examples(
         found = _from_sequences(data, labels, options)
     blank = {label for label in set(found.labels) if not label_key(label)}
     found = _keep(found, [label not in blank for label in found.labels], "no label", notify)
-    found = _keep(found, [bool(text.strip()) for text in found.texts], "no text", notify)
+    found = _keep(found, [bool(normalise(text)) for text in found.texts], "no text", notify)
     if class_of_rating:
         found = _with_ratings_as_classes(found, class_of_rating, notify)
     found.labels[:] = merge_spellings(found.labels, known_labels or (), notify)

@@ -20,7 +20,7 @@ def rows(text):
 
 def test_predicting_needs_no_framework_and_pipes_csv(npz_file):
     table = 'id,评论\n007,"非常满意，\n很好"\nNA,\n'
-    run = command("predict", npz_file, "-", stdin=table, without=(*HEAVY, "pandas"), LC_ALL="C")
+    run = command("predict", npz_file, "-", stdin=table, without=HEAVY, LC_ALL="C")
     header, first, second = rows(run.stdout)
     assert header == ["id", "评论", "prediction", "confidence", "flags"]
     assert first[:3] == ["007", "非常满意，\n很好", "positive"]

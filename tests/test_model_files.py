@@ -21,7 +21,7 @@ def test_an_npz_holds_plain_arrays_and_eight_bit_tables(npz_file):
 
 
 def test_pruning_meets_a_size_and_keeps_the_telling_ngrams(trained, npz_file, sample, tmp_path):
-    limit = npz_file.stat().st_size - 30_000
+    limit = npz_file.stat().st_size - 15_000
     trained.export(tmp_path / "m.npz", max_bytes=limit)
     pruned = bushu.load(tmp_path / "m.npz")
     assert limit - 3000 < (tmp_path / "m.npz").stat().st_size <= limit

@@ -1,7 +1,7 @@
 """Geometry for the report's line charts. They are SVG, so the browser's fonts draw every glyph."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 Points = Sequence[tuple[float, float]]
@@ -16,7 +16,7 @@ class Chart:
     y_ticks: list[tuple[float, str]]
 
 
-def line_chart(lines: dict[str, Points], x_format: str, y_format: str, x_step: float) -> Chart:
+def line_chart(lines: Mapping[str, Points], x_format: str, y_format: str, x_step: float) -> Chart:
     xs, ys = zip(*(point for line in lines.values() for point in line), strict=True)
     x_values, y_values = _ticks(min(xs), max(xs), x_step), _ticks(min(ys), max(ys), 0.01)
 

@@ -97,5 +97,5 @@ def _svm_accuracy(normalised: list[str], examples: Examples, outcome: Outcome) -
     for fold in np.unique(outcome.folds[outcome.held_rows]):
         held = outcome.folds == fold
         svm = tfidf_svm(min_df=2 if len(texts) > 100 else 1).fit(texts[~held], labels[~held])
-        hits += np.count_nonzero(svm.predict(texts[held]) == labels[held])
+        hits += int((svm.predict(texts[held]) == labels[held]).sum())
     return hits / len(outcome.held_rows)

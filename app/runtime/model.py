@@ -36,7 +36,7 @@ class Pass:
     vectors: Floats
     features: Floats
     region_scores: Floats
-    ngram_scores: Floats
+    ngram_scores: NDArray
 
 
 class NumpyModel:

@@ -82,9 +82,6 @@ def fit(examples: Examples, settings: Settings, console: Console) -> Outcome:
     encoder = blank_encoder(examples.texts, settings)
     labels, classes = np.unique(np.array(examples.labels, dtype=object), return_inverse=True)
     corpus = Corpus(encoder.normalise(examples.texts), classes, tuple(labels), encoder)
-    if not all(corpus.texts):
-        row = examples.rows[corpus.texts.index("")]
-        raise BushuError(f"{examples.source}, row {row}: the text is only invisible characters.")
     console.note(
         f"Training {settings.model} on {len(classes):,} rows in {len(labels)} classes "
         f"(language: {encoder.lang})."
@@ -109,10 +106,16 @@ def fit(examples: Examples, settings: Settings, console: Console) -> Outcome:
 
 def blank_encoder(texts: Sequence[str], settings: Settings) -> TextEncoder:
     """The encoder that the model calls for, before it has learnt these texts' vocabulary."""
-    if settings.start is not None:
-        return settings.start.manifest.encoder
     sample = texts[:: max(1, len(texts) // 2000)]
     lang = settings.lang or detect_language([normalise(text) for text in sample])
+    if settings.start is not None:
+        encoder = settings.start.manifest.encoder
+        if lang != encoder.lang and settings.lang is None:
+            raise BushuError(
+                f"The starting model reads {encoder.lang}, and these texts look like {lang}. "
+                "To go on anyway, name their language with --lang."
+            )
+        return replace(encoder, lang=lang)
     folding = chinese_folding() if lang == "zh" and settings.fold_scripts else ScriptFolding()
     if settings.model == DEFAULT_MODEL:
         return TextEncoder(

@@ -92,7 +92,7 @@ class _Run:
         """Ever better outcomes, of which the last is the finished model."""
         rows, folds, classes = len(self.folds), self.folds, self.corpus.classes
         all_folds = int(folds.max()) + 1
-        choosing = min(all_folds, 3, -(-_HELD_OUT_WANTED // np.count_nonzero(folds == 0)))
+        choosing = min(all_folds, 3, -(-_HELD_OUT_WANTED // int((folds == 0).sum())))
         judged = self.settings.judge_every_row and rows <= _ROWS_JUDGED_AT_MOST
         fits = (all_folds if judged else choosing) + 1
         most_epochs = self.settings.epochs or (8 if rows < 40_000 else 5)

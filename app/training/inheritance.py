@@ -74,7 +74,7 @@ def inherit(start: Scorer, encoder: TextEncoder, order: NDArray[np.intp] | None)
 
     by_kind = old["evidence_kernel"].reshape(KINDS, len(order) + 1, -1)
     arrays |= {
-        "evidence_kernel": np.vstack(by_kind[:, np.append(order, len(order))]),
+        "evidence_kernel": by_kind[:, [*order, len(order)]].reshape(-1, by_kind.shape[2]),
         "output_kernel": old["output_kernel"][:, order],
         "output_bias": old["output_bias"][order],
     }

@@ -17,7 +17,7 @@ from bushu.datasets.vocabulary import with_vocabulary
 from bushu.keras_model import KerasModel
 from bushu.manifest import Manifest
 from bushu.models.assembly import inputs_for, with_manifest
-from bushu.models.catalogue import ARCHITECTURES
+from bushu.models.catalogue import ARCHITECTURES, Architecture
 from bushu.models.distinct_words import READER, DistinctWords
 from bushu.training.epochs import (
     Clock,
@@ -29,8 +29,7 @@ from bushu.training.epochs import (
 from bushu.training.job import Corpus, Epoch, Outcome, Settings
 
 MAX_EPOCHS = 30
-# RMSprop swings from epoch to epoch, so a stall is longer than one of its swings.
-_PATIENCE = {"rmsprop": 6, "adam": 3}
+_PATIENCE = 4
 # Some models sit at chance for a few epochs before they start to learn.
 _FEWEST_EPOCHS = 6
 
@@ -68,9 +67,9 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
     by_word = any(layer.name == READER for layer in model.layers)
     logits = model.get_layer("probabilities").input
     trainer = DistinctWords(model) if by_word else keras.Model(model.input, logits)
-    optimizer = keras.optimizers.get(architecture.optimizer)
-    optimizer.learning_rate = architecture.learning_rate
-    trainer.compile(optimizer, keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+    trainer.compile(
+        _optimizer(architecture), keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+    )
     pipeline = Pipeline(encoder, segmented, few_shapes=compiles_each_shape())
     passes = passes_per_epoch(pipeline.batch_count(learnt, architecture.batch_size))
     batches = pipeline.batches(
@@ -88,7 +87,7 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
             if clock.record(curve, Epoch.scored(loss, scores, corpus.classes[held])):
                 best = Outcome(scorer, held, folds, scores, curve, number), model.get_weights()
             assert best is not None
-            stalled = number - best[0].best_epoch >= _PATIENCE[architecture.optimizer]
+            stalled = number - best[0].best_epoch >= _PATIENCE
             if clock.timed_out or (stalled and number >= _FEWEST_EPOCHS):
                 break
         interrupted = False
@@ -100,6 +99,14 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
     outcome, weights = best
     model.set_weights(weights)
     return replace(outcome, interrupted=interrupted, timed_out=clock.timed_out)
+
+
+def _optimizer(architecture: Architecture) -> keras.optimizers.Optimizer:
+    if architecture.optimizer == "adam":
+        return keras.optimizers.Adam(architecture.learning_rate)
+    # RMSprop's last step can cost several points, so each epoch ends on the average of the
+    # last ten steps' weights.
+    return keras.optimizers.RMSprop(architecture.learning_rate, use_ema=True, ema_momentum=0.9)
 
 
 def _inherit(model: keras.Model, start: KerasModel, same_labels: bool) -> None:

@@ -1,0 +1,150 @@
+"""The experiments of both papers. The whole takes many hours on two cores.
+
+Finished runs are kept in benchmarks/papers.jsonl, which is committed, so running this again
+goes on from there. DATA also holds the CHISE tables, in the folder chise.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from common import Record, parser, print_markdown, read_part
+
+from bushu.console import Console
+from bushu.datasets.encoder import TextEncoder
+from bushu.datasets.radicals import SPLITTING_RULES, is_han, load_table
+from bushu.datasets.segment import detect_language
+from bushu.datasets.vocabulary import with_vocabulary
+from bushu.training.comparison import run_once, summarise
+from bushu.training.job import check_settings
+
+MAX_MINUTES, SECONDS_FOR_MORE_SEEDS = 20, 120
+RADICAL_SETS, REGION_SETS = ("ctrip", "amazon_ja"), ("mr", "waimai")
+RADICAL_MODELS = (
+    "fasttext", "radical", "char-cnn", "word-lstm", "radical-highway", "hierarchical-attention",
+)  # fmt: skip
+COMPARATORS = (
+    "ngrams", "ngrams-tfidf", "fasttext-bigram", "d-lstm", "region", "char-crnn", "char-convnet",
+    "vdcnn",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Trial:
+    model: str
+    sizes: dict[str, int] = field(default_factory=dict)
+    options: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        settings = self.sizes | self.options
+        return " ".join([self.model, *(f"{name}={value}" for name, value in settings.items())])
+
+
+def experiments() -> Iterator[tuple[str, str, list[Trial]]]:
+    """Each part's name, its set, and its trials. A trial that two parts share is run once."""
+    for name in REGION_SETS:
+        steps = map(Trial, ("window-pool", "region-scalar", "region", "region-context-word"))
+        yield "units", name, [Trial("fasttext", {"embedding": 10}), *steps]
+    yield "comparators", "ag_news", list(map(Trial, COMPARATORS))
+    for name in RADICAL_SETS:
+        fitting = Trial("radical", options={"splitting": "fit"})
+        yield "radical", name, [*map(Trial, RADICAL_MODELS), fitting]
+    for name in REGION_SETS:
+        sizes = [Trial("region", {"region": size}) for size in (1, 3, 5, 9)]
+        yield "region-size", name, [*sizes, Trial("region"), Trial("region-multi")]
+    for name in REGION_SETS:
+        trials = []
+        for size in (8, 32, 128):
+            trials.append(Trial("region", {} if size == 128 else {"embedding": size}))
+            trials.append(Trial("fasttext-bigram", {"embedding": size}))
+            trials.append(Trial("char-crnn", {"embedding": size}, {"tokens": "word"}))
+        yield "embedding-size", name, trials
+
+
+def run_trial(data: Path, name: str, trial: Trial, seed: int) -> dict[str, Any]:
+    settings = check_settings(
+        trial.model, seed=seed, radicals=data / "chise", sizes=trial.sizes,
+        max_minutes=MAX_MINUTES, **trial.options,
+    )  # fmt: skip
+    learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
+    return run_once(learnt, test, settings, Console(verbose=True))
+
+
+def count_symbols(data: Path, name: str) -> dict[str, int | str]:
+    """The radical paper's Table 1, and how many characters each splitting rule confuses."""
+    table = load_table(data / "chise")
+    raw = read_part(data, name, "train").texts + read_part(data, name, "test").texts
+    encoder = TextEncoder(detect_language(raw), "word", "radicals", radicals=table)
+    segmented = [encoder.split(text) for text in encoder.normalise(raw)]
+    words = Counter(word for text in segmented for word in text)
+    characters = Counter("".join(words.elements()))
+    han = [character for character in characters if is_han(character)]
+    found: dict[str, int | str] = {
+        "radical vocabulary": len(with_vocabulary(encoder, segmented).vocabulary),
+        "character vocabulary": len(characters),
+        "characters in CHISE's basic file": len(load_table(data / "chise" / "IDS-UCS-Basic.txt")),
+        "word vocabulary": len(words),
+        "Han characters": sum(characters[character] for character in han),
+        "all characters": characters.total(),
+        "words": words.total(),
+    }
+    for rule in SPLITTING_RULES:
+        alike = defaultdict(list)
+        for character in han:
+            alike[table.split(character, rule)].append(character)
+        confused = sum(len(group) for group in alike.values() if len(group) > 1)
+        found[f"distinct Han characters that share their ids: {rule}"] = (
+            f"{confused / len(han):.1%}"
+        )
+    return found
+
+
+def main() -> None:
+    command = parser(__doc__)
+    parts = ["counts", *dict.fromkeys(part for part, _, _ in experiments())]
+    command.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    command.add_argument("--sets", nargs="+", help="run only these")
+    options = command.parse_args()
+
+    def record(part: str, name: str) -> Record:
+        wanted = part in options.parts and name in (options.sets or [name])
+        return Record(Path(__file__).with_suffix(".jsonl"), options.tables or not wanted)
+
+    counts = [
+        record("counts", name).run(f"{name} counts", count_symbols, options.data, name)
+        for name in RADICAL_SETS
+    ]
+    if all(counts):
+        rows = [[row, *(each[row] for each in counts)] for row in counts[0]]
+        print_markdown("counts", ["", *RADICAL_SETS], rows)
+
+    for part, name, trials in experiments():
+        runs = defaultdict(list)
+        for trial in trials:
+            for seed in range(3 if name in REGION_SETS else 1):
+                key = f"{name} {trial} seed={seed}"
+                if run := record(part, name).run(key, run_trial, options.data, name, trial, seed):
+                    runs[str(trial)].append(run)
+                if not run or runs[str(trial)][0]["seconds"] > SECONDS_FOR_MORE_SEEDS:
+                    break
+        rows = [
+            [
+                row["model"] + (" (stopped)" if row["timed_out"] else ""),
+                f"{100 * row['accuracy']:.1f}",
+                f"{row['p_value']:.3f}",
+                f"{row['loss']:.3f}",
+                f"{row['parameters']:,}",
+                row["seeds"],
+            ]
+            for row in summarise(runs)
+        ]
+        header = ["model", "accuracy, %", "p against the best", "loss", "parameters", "seeds"]
+        print_markdown(f"{part}: {name}", header, rows)
+        if waiting := [str(trial) for trial in trials if str(trial) not in runs]:
+            print(f"\nNot run: {', '.join(waiting)}.")
+
+
+if __name__ == "__main__":
+    main()

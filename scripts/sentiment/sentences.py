@@ -1,0 +1,76 @@
+"""Model-written, model-labelled sentences, and the negations and contrasts composed from them."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+FOLDER = Path(__file__).parent / "written"
+# A text with its polarity: 1, -1, or 0 for neutral.
+Row = tuple[str, int]
+
+_POLARITY = {"+": 1, "-": -1, "0": 0}
+_CONTRASTS, _WITH_EMOJI = 2500, 4
+_FRAMES = {
+    "zh": {
+        "plain": ["{}", "{}！", "真的{}", "感觉{}。", "我觉得{}", "总体来说{}"],
+        "denied": ["不是{}", "并不是{}", "也不能说{}", "倒也不是{}", "并非{}"],
+        "contrast": ["{}，但是{}", "虽然{}，但{}", "{}，不过{}", "虽然{}，但是{}。", "{}，可是{}"],
+    },
+    "ja": {
+        "plain": ["{}", "{}。", "本当に{}！", "正直{}と思う", "これは{}ですね", "{}と感じました。"],
+        "denied": [
+            "{}わけではない",
+            "{}わけじゃない",
+            "{}ことはない",
+            "{}とは言えない",
+            "{}とは思わない",
+        ],
+        "contrast": ["{}けど、{}", "{}が、{}。", "{}けれど{}", "{}。でも{}。", "{}けど{}。"],
+    },
+}
+
+
+def read(name: str) -> list[list[str]]:
+    lines = (FOLDER / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines]
+
+
+def written(name: str) -> list[Row]:
+    return [(text, _POLARITY[label]) for label, text in read(name)]
+
+
+def composed(lang: str) -> Iterator[Row]:
+    draw, frames = random.Random(0), _FRAMES[lang]
+    clauses: dict[int, list[str]] = {1: [], -1: []}
+    for label, affirmative, negated in read(f"{lang}-predicates"):
+        polarity = _POLARITY[label]
+        for clause, sign in ((affirmative, polarity), (negated, -polarity)):
+            clauses[sign] += [clause] * (3 if clause is affirmative else 1)
+            for form in [clause, *(_conjugations(clause) if lang == "ja" else [])]:
+                yield form, sign
+            for frame in draw.sample(frames["plain"], 2):
+                yield frame.format(clause).replace("だです", "です"), sign
+        yield draw.choice(frames["denied"]).format(negated), polarity
+        yield draw.choice(frames["denied"][-2:]).format(affirmative), -polarity
+    for _ in range(_CONTRASTS):
+        sign = draw.choice((1, -1))
+        conceded, meant = draw.choice(clauses[-sign]), draw.choice(clauses[sign])
+        yield draw.choice(frames["contrast"]).format(conceded, meant), sign
+    neutral = written(f"{lang}-neutral")
+    for emoji, sign in written("emoji"):
+        yield emoji, sign
+        for text, _ in draw.sample(neutral, _WITH_EMOJI):
+            yield text.rstrip("。？") + emoji * draw.choice((1, 1, 2)), sign
+
+
+def _conjugations(plain: str) -> list[str]:
+    """Past and polite forms, for the endings where they are regular."""
+    if plain.endswith(("くない", "ではない", "がない")):
+        return [plain[:-2] + "ありません", plain[:-1] + "かった", plain[:-1] + "かったです"]
+    if plain.endswith("いい"):
+        return [plain + "です"]
+    if plain.endswith("い"):
+        return [plain + "です", plain[:-1] + "かった", plain[:-1] + "かったです"]
+    if plain.endswith("だ") and not plain.endswith("んだ"):
+        return [plain[:-1], plain[:-1] + "です", plain[:-1] + "でした"]
+    return []
