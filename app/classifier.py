@@ -165,8 +165,8 @@ class Classifier:
     def export(self, path: StrPath, *, max_bytes: int | None = None) -> None:
         """Write a small `.npz` file that NumPy alone can run.
 
-        By default it takes at most 1 MB, and 0.25 MB more for each class after the second, up
-        to 10 MB. The least telling n-grams are dropped until it fits.
+        By default it takes at most 1 MB for two classes, 3 MB for up to ten, and 10 MB for
+        more. The least telling n-grams are dropped until it fits.
         """
         check_model_output(path, ".npz")
         if not isinstance(self._plainest, NumpyModel):

@@ -10,12 +10,12 @@ from bushu.datasets.normalise import origins
 from bushu.datasets.radicals import is_han, printable
 from bushu.loading import Scorer
 from bushu.results import Span
-from bushu.runtime.attribution import character_weights
+from bushu.runtime.attribution import character_weights, inseparable
 from bushu.runtime.model import NumpyModel
 
 MOST_FOR, MOST_AGAINST = 5, 3
 # A span grows while a neighbour has this share of its peak, and by at most so many pieces.
-_GROWTH_SHARE, _LONGEST = 0.35, 6
+_GROWTH_SHARE, _LONGEST = 0.3, 4
 _WEAKEST_SHARE = 0.15
 _MOST_DELETIONS = 60
 
@@ -28,9 +28,12 @@ def find_spans(model: Scorer, text: str, normalised: str, scores: NDArray) -> tu
     direction[scores.argmax()] = 1
     kind = Characters.of([normalised]).kinds[kinds.GAP : -kinds.GAP]
     places = np.array(origins(text))
-    # A piece is a spaced word, or the characters that came from one of the original's.
-    same_word = (kind[1:] == kinds.LETTER) & (kind[:-1] == kinds.LETTER)
-    starts = np.flatnonzero(np.append(True, ~same_word & (np.diff(places[:, 0]) != 0)))
+    # No span ends inside a piece: a word, or what came from one character of the original.
+    joined = (kind[1:] == kinds.LETTER) & (kind[:-1] == kinds.LETTER) | (np.diff(places[:, 0]) == 0)
+    if isinstance(model, NumpyModel):
+        unspaced = kind >= kinds.HIRAGANA
+        joined |= inseparable(model, normalised) & unspaced[1:] & (kind[1:] == kind[:-1])
+    starts = np.flatnonzero(np.append(True, ~joined))
     stops = np.append(starts[1:], len(kind))
     if isinstance(model, NumpyModel):
         weights = np.add.reduceat(character_weights(model, normalised, direction), starts)

@@ -105,7 +105,7 @@ def export(
     model: options.Model,
     output: options.Output,
     max_bytes: Annotated[
-        int | None, Option(min=1, help="By default 1 MB, and 0.25 MB more a class after two.")
+        int | None, Option(min=1, help="By default 1 MB for 2 classes, 3 MB to 10, then 10 MB.")
     ] = None,
 ) -> None:
     """Write a small .npz file that runs with NumPy alone."""

@@ -34,6 +34,15 @@ def character_weights(model: NumpyModel, normalised: str, direction: NDArray) ->
     return (np.cumsum(steps) + own)[characters.real]
 
 
+def inseparable(model: NumpyModel, normalised: str) -> NDArray[np.bool_]:
+    """For each pair of neighbours, whether one was seldom met without the other, as in 干净."""
+    characters, index = Characters.of([normalised]), model.manifest.encoder.ngrams
+    assert index is not None
+    ids = index.find(ngrams.hashes(characters)[:2, characters.real])
+    singles, pairs = model.weights.counts[ids].sum(axis=2)
+    return pairs[1:] >= np.maximum(np.minimum(singles[1:], singles[:-1]) / 2, 3)
+
+
 def _vector_slopes(model: NumpyModel, done: Pass, direction: Floats) -> Floats:
     """The gradient at each position's vector, with the units held fixed."""
     weights, features = model.weights, done.features

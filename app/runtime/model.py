@@ -19,7 +19,7 @@ from bushu.manifest import Manifest
 from bushu.runtime.weights import REGION_SIZE, SUM_SCALE, Floats, Weights
 
 REACH = REGION_SIZE // 2
-CHUNK = 4000
+CHUNK = 8000
 
 
 def softmax(logits: NDArray) -> NDArray:
@@ -93,12 +93,18 @@ class NumpyModel:
     def products(self, vectors: Floats) -> Floats:
         """Each unit's columns times its neighbours: `(region, width, positions less the ends)`."""
         width, positions = vectors.shape
-        units = self.weights.unit_kernel.reshape(width, -1).T @ vectors[:, REACH:-REACH]
+        middles = vectors[:, REACH:-REACH]
+        units = self._unit_map @ np.vstack([middles, np.ones_like(middles[:1])])
         units = units.reshape(REGION_SIZE, width, positions - 2 * REACH)
         for at, unit in enumerate(units):
-            unit += self.weights.unit_bias[at, :, None]
             unit *= vectors[:, at : positions - 2 * REACH + at]
         return units
+
+    @cached_property
+    def _unit_map(self) -> Floats:
+        """The kernel with the bias as a last column, which saves a pass over the largest array."""
+        joined = np.vstack([self.weights.unit_kernel, self.weights.unit_bias[None]])
+        return joined.reshape(len(joined), -1).T.copy()
 
     @cached_property
     def evidence(self) -> Floats:

@@ -35,7 +35,7 @@ _STEPS_PER_DEVIATION = 4
 
 
 def default_size(classes: int) -> int:
-    return min(1_000_000 + 250_000 * (classes - 2), 10_000_000)
+    return 1_000_000 if classes == 2 else 3_000_000 if classes <= 10 else 10_000_000
 
 
 def pack(model: NumpyModel, max_bytes: int) -> bytes:

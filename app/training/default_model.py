@@ -35,7 +35,8 @@ _PATIENCE = 2
 _RAREST_CHARACTER = 3
 _HELD_OUT_WANTED, _HELD_OUT_AT_MOST = 1_000, 20_000
 _ROWS_JUDGED_AT_MOST = 50_000
-_MOST_NGRAMS, _MOST_TABLE_CELLS = 1_000_000, 20_000_000
+# More n-grams would be lost in export, and with them the labels that had come to rest on them.
+_MOST_NGRAMS, _MOST_TABLE_CELLS = 350_000, 20_000_000
 # An n-gram met once helps a little, and is kept while the model stays small.
 _MOST_NGRAMS_WITH_SINGLES = 200_000
 

@@ -1,6 +1,7 @@
 """Model-written, model-labelled sentences, and the negations and contrasts composed from them."""
 
 import random
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,14 +30,41 @@ _FRAMES = {
     },
 }
 
+# Other ways to say a predicate's negation, and ways to negate it twice.
+_NEGATORS = [
+    *(
+        ("不(?!是|.*ない)", new)
+        for new in ("不太", "不怎么", "一点也不", "一点都不", "并不", "不是很", "不算", "根本不")
+    ),
+    *(("没有", new) for new in ("没什么", "完全没有", "一点也没有", "没啥")),
+    ("ではない$", "じゃない"),
+    ("ではない$", "じゃなかった"),
+    ("くない$", "くはない"),
+    *(("^(?=.*ない$)", new) for new in ("全然", "あまり", "全く")),
+]
+_DOUBLE_NEGATORS = [
+    *(("不(?!是|.*ない)", new) for new in ("不是不", "不能说不", "没有不", "并非不", "不会不")),
+    *(("没有", new) for new in ("不是没有", "不能说没有", "并非没有")),
+    *(
+        ("ない$", new)
+        for new in (
+            "なくはない",
+            "なくもない",
+            "ないこともない",
+            "ないはずがない",
+            "ないわけがない",
+        )
+    ),
+]
+
 
 def read(name: str) -> list[list[str]]:
     lines = (FOLDER / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
     return [line.split("\t") for line in lines]
 
 
-def written(name: str) -> list[Row]:
-    return [(text, _POLARITY[label]) for label, text in read(name)]
+def written(*names: str) -> list[Row]:
+    return [(text, _POLARITY[label]) for name in names for label, text in read(name)]
 
 
 def composed(lang: str) -> Iterator[Row]:
@@ -50,8 +78,13 @@ def composed(lang: str) -> Iterator[Row]:
                 yield form, sign
             for frame in draw.sample(frames["plain"], 2):
                 yield frame.format(clause).replace("だです", "です"), sign
-        yield draw.choice(frames["denied"]).format(negated), polarity
+        for frame in draw.sample(frames["denied"], 2):
+            yield frame.format(negated), polarity
         yield draw.choice(frames["denied"][-2:]).format(affirmative), -polarity
+        for respellings, sign in ((_NEGATORS, -polarity), (_DOUBLE_NEGATORS, polarity)):
+            fitting = [(old, new) for old, new in respellings if re.search(old, negated)]
+            for old, new in draw.sample(fitting, min(len(fitting), 3)):
+                yield re.sub(old, new, negated, count=1), sign
     for _ in range(_CONTRASTS):
         sign = draw.choice((1, -1))
         conceded, meant = draw.choice(clauses[-sign]), draw.choice(clauses[sign])
