@@ -17,7 +17,7 @@ from bushu.datasets.examples import read_examples
 from bushu.datasets.familiarity import Familiarity
 from bushu.datasets.files import StrPath, check_output, written_whole
 from bushu.datasets.normalise import is_cut
-from bushu.datasets.tables import ReadOptions, as_texts, extend_frame, extend_table
+from bushu.datasets.tables import ReadOptions, as_texts, extend_frame
 from bushu.evaluation import Evaluation, evaluate_scores
 from bushu.explaining import find_spans, unseen_parts
 from bushu.keras_model import KerasModel
@@ -135,19 +135,7 @@ class Classifier:
 
         `source` may be "-" for stdin. With no `output`, CSV goes to stdout.
         """
-        console, job = Console(verbose), Labelling(self, explain)
-        with console.task("Labelling"):
-            rows = extend_table(
-                source,
-                output,
-                job.columns,
-                job.cells,
-                ReadOptions(**table),
-                notify=console.note,
-                progress=console.progress,
-            )
-        console.note(job.summary())
-        return rows
+        return Labelling(self, explain).run(source, output, ReadOptions(**table), Console(verbose))
 
     def label_frame(
         self, frame: Any, *, explain: bool = False, text_column: str | None = None

@@ -13,15 +13,17 @@ _SECONDS_BETWEEN_LINES = 15
 class Console:
     def __init__(self, verbose: bool) -> None:
         self.verbose = verbose
+        self.notes: list[str] = []
         self._bar: Any = None
         self._title = ""
         self._started = self._last_line = 0.0
         self._first_share: float | None = None
 
     def note(self, message: str) -> None:
+        self.notes.append(message)
+        self._last_line = time.monotonic()
         if self.verbose:
             print(message, file=sys.stderr, flush=True)
-            self._last_line = time.monotonic()
 
     @contextmanager
     def task(self, title: str) -> Iterator[None]:
@@ -51,7 +53,7 @@ class Console:
             total = None if share is None else 1
             left = self.time_left(share).lstrip(", ")
             self._bar.update(self._bar.task_ids[0], completed=share, total=total, left=left)
-        elif share and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+        elif self.verbose and share and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
             self.note(f"{self._title}: {share:.0%}{self.time_left(share)}")
 
     def time_left(self, share: float | None) -> str:

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypedDict
 
+from bushu.console import Console
+from bushu.datasets.files import StrPath
+from bushu.datasets.tables import ReadOptions, extend_table
 from bushu.results import FLAGS, Prediction
 
 if TYPE_CHECKING:
@@ -28,6 +31,22 @@ class Labelling:
         self.columns = ["prediction", "confidence", "flags", *(["evidence"] if explain else [])]
         self._labels: Counter[str | None] = Counter()
         self._flags: Counter[str] = Counter()
+
+    def run(
+        self, source: StrPath, output: StrPath | None, options: ReadOptions, console: Console
+    ) -> int:
+        with console.task("Labelling"):
+            rows = extend_table(
+                source,
+                output,
+                self.columns,
+                self.cells,
+                options,
+                notify=console.note,
+                progress=console.progress,
+            )
+        console.note(self.summary())
+        return rows
 
     def cells(self, texts: list[str]) -> list[Sequence[str | float | None]]:
         if not self._explain:

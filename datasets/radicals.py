@@ -21,7 +21,7 @@ _HAN_CHARACTER = re.compile(f"[{HAN}]")
 # A part that Unicode lacks is given a private-use code point, so that every part is one character.
 _FIRST_NAMELESS = 0x100000
 _IDS_PART = re.compile(r"&[^;]+;|\{\d+\}|[^\u2ff0-\u2fff\u303e?？]")
-_IDS_LINE = re.compile(r"^(?:U[+-][0-9A-F]+|CDP-\w+)\t(&[^;]+;|\S)\t(.+)$", re.MULTILINE)
+_IDS_LINE = re.compile(r"(?im)^ *(?:U[+-][0-9A-F]+|CDP-\w+)[ \t]+(&[^;]+;|\S)[ \t]+(.+)$")
 _BABELSTONE_SEQUENCE = re.compile(r"\^(.*?)\$")
 _SUBTRACTION = "\u31ef"
 
@@ -118,6 +118,8 @@ def load_table(source: StrPath | Iterable[StrPath] | None) -> RadicalTable:
                 "table has lines such as 'U+597D<tab>好<tab>⿰女子'."
             )
         table |= entries
+    if not table:
+        raise BushuError("No radical table was named. Give a file, or leave the option out.")
     return RadicalTable.from_parts(table)
 
 

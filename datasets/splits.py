@@ -18,7 +18,7 @@ def assign_folds(
     group_classes = classes[np.unique(groups, return_index=True)[1]]
     shuffled = np.random.default_rng(seed).permutation(len(numbers))
     by_class = shuffled[np.argsort(group_classes[shuffled], kind="stable")]
-    group_folds = np.empty(len(numbers), dtype=np.int64)
-    group_folds[by_class] = np.arange(len(numbers)) % folds
-    group_folds[np.bincount(group_classes)[group_classes] < 2] = -1
+    dealt = by_class[np.bincount(group_classes)[group_classes[by_class]] > 1]
+    group_folds = np.full(len(numbers), -1)
+    group_folds[dealt] = np.arange(len(dealt)) % folds
     return group_folds[groups]

@@ -71,7 +71,8 @@ def test_evaluating_as_json_with_a_report(npz_file, small, tmp_path):
 
 
 def test_radicals():
-    lines = command("radicals", "語森").stdout.splitlines()
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    lines = command("radicals", "語森", **ascii_locale).stdout.splitlines()
     assert [line.split() for line in lines[1:]] == [
         ["語", "言五口", "語+言吾五口"],
         ["森", "木木木", "森+木"],

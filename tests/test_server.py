@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import unquote
 
 import openpyxl
 import pytest
@@ -13,7 +14,7 @@ from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
-import bushu
+from bushu.labelling import Labelling
 from bushu.serve import create_app, limits, schema
 
 TABLE = "id,评论\n1,太差了，非常失望\n2,非常满意，很好\n"
@@ -73,6 +74,16 @@ def test_no_upload_gets_a_server_error(client, content, name):
     assert client.post("/label", files={"file": (name, content)}).status_code in (200, 422)
 
 
+@pytest.mark.parametrize("form", [{"encoding": "\0"}, {"text_column": "9" * 5000}])
+def test_a_wrong_option_is_refused(client, form):
+    assert client.post("/label", files={"file": ("a.csv", TABLE)}, data=form).status_code == 422
+
+
+def test_only_the_last_suffix_names_the_format(client):
+    response = client.post("/label", files={"file": ("a.xlsx.2024.csv", TABLE)})
+    assert response.headers["Content-Disposition"].endswith('"a.xlsx.2024-labelled.csv"')
+
+
 def test_limits(client, monkeypatch):
     assert client.post("/predict", json={"texts": ["好"] * schema.MAX_TEXTS}).status_code == 200
     assert (
@@ -89,7 +100,7 @@ def test_an_upload_at_work_does_not_hold_up_other_requests(client, monkeypatch):
     started, answered, label_file = (
         threading.Event(),
         threading.Event(),
-        bushu.Classifier.label_file,
+        Labelling.run,
     )
 
     def waiting(*arguments, **options):
@@ -97,7 +108,7 @@ def test_an_upload_at_work_does_not_hold_up_other_requests(client, monkeypatch):
         assert answered.wait(30)
         return label_file(*arguments, **options)
 
-    monkeypatch.setattr(bushu.Classifier, "label_file", waiting)
+    monkeypatch.setattr(Labelling, "run", waiting)
     with ThreadPoolExecutor() as pool:
         upload = pool.submit(
             client.post, "/label", files={"file": ("a.csv", TABLE.encode("gb18030"))}
@@ -105,6 +116,7 @@ def test_an_upload_at_work_does_not_hold_up_other_requests(client, monkeypatch):
         started.wait(30)
         assert client.post("/predict", json={"texts": ["好"]}).status_code == 200
         answered.set()
+    assert unquote(upload.result().headers["Bushu-Notes"]).startswith("a.csv: read as GB18030")
     rows = csv.DictReader(io.StringIO(upload.result().content.decode("utf-8-sig")))
     assert [row["prediction"] for row in rows] == ["negative", "positive"]
 

@@ -235,3 +235,25 @@ def test_reading_csv_imports_no_slow_library(saved):
     )
     modules = json.loads(subprocess.check_output([sys.executable, "-c", script, saved(CSV)]))
     assert not {"pandas", "openpyxl", "pooch"} & set(modules)
+
+
+@pytest.mark.parametrize(
+    "kinds", [["电话", "留言", "点评", "留言"], ["电话", "电话", "电话", "意见"]]
+)
+def test_a_category_that_is_a_column_name_elsewhere_is_no_header(kinds, tmp_path):
+    rows = "".join(f"{kind},{text}\n" for kind, text in zip(kinds, TEXTS, strict=True))
+    (tmp_path / "a.csv").write_text("来源,顾客原话\n" + rows, encoding="utf-8")
+    assert read_texts(tmp_path / "a.csv") == TEXTS
+
+
+def test_a_first_row_of_sentences_is_not_swallowed_as_a_header(tmp_path):
+    (tmp_path / "a.csv").write_text(lines("A00{n},{text}。\n"), encoding="utf-8")
+    with pytest.raises(BushuError, match="--no-header"):
+        read_texts(tmp_path / "a.csv")
+
+
+def test_stray_quotation_marks_do_not_merge_rows_of_a_tsv(tmp_path):
+    texts = ['"很好', "太差了", '屏幕15"', "不错"]
+    rows = "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))
+    (tmp_path / "a.tsv").write_text("id\ttext\n" + rows, encoding="utf-8")
+    assert read_texts(tmp_path / "a.tsv") == texts

@@ -171,3 +171,8 @@ def test_folds_are_stratified_seeded_and_share_no_text():
     assert folds[-3:].tolist() == [-1] * 3
     assert (folds == assign_folds(texts, classes, 5, seed=1)).all()
     assert (folds != assign_folds(texts, classes, 5, seed=2)).any()
+
+
+def test_a_class_that_is_never_held_out_leaves_no_fold_empty():
+    folds = assign_folds(list("aaabcde"), np.array([0, 0, 0, 1, 1, 1, 1]), 5, seed=0)
+    assert sorted(folds) == [-1, -1, -1, 0, 1, 2, 3]

@@ -1,5 +1,7 @@
 """The arguments and options that several commands share."""
 
+import os
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -47,3 +49,10 @@ def parse_sizes(entries: list[str] | None) -> dict[str, int]:
             raise BushuError(f"--size takes a name and a number, such as embedding=64: {entry!r}.")
         sizes[name.strip()] = int(value)
     return sizes
+
+
+def as_typed(text: str) -> str:
+    """Under an ASCII locale, Python hands over an argument's UTF-8 bytes undecoded."""
+    return re.sub(
+        "[\udc80-\udcff]+", lambda run: os.fsencode(run[0]).decode(errors="replace"), text
+    )

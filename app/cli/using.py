@@ -37,14 +37,14 @@ def predict(
     """Give a table back with the columns prediction, confidence and flags."""
     if text and file is not None:
         raise BushuError("Give a file or --text, not both.")
-    if not text and file is None and sys.stdin.isatty():
+    if not text and file is None and (sys.stdin is None or sys.stdin.isatty()):
         raise BushuError("There is nothing to label. Name a file, or use --text.")
     if output is not None:
         check_output(output, [model, file])
     _check_exists(file)
     classifier = bushu.load(model)
     if text:
-        job = Labelling(classifier, explain)
+        job, text = Labelling(classifier, explain), list(map(options.as_typed, text))
         rows = [[each, *cells] for each, cells in zip(text, job.cells(text), strict=True)]
         write_rows(output, ["text", *job.columns], rows, len(job.columns))
         return
@@ -131,7 +131,9 @@ def radicals(
     splitting: options.Splitting = "leaves",
 ) -> None:
     """Show the parts by which the models read each character."""
-    readings = bushu.radicals(text, radicals=radicals or None, splitting=splitting)
+    readings = bushu.radicals(
+        options.as_typed(text), radicals=radicals or None, splitting=splitting
+    )
     print_table(
         ["character", "radical", "radical-region"],
         [

@@ -133,4 +133,9 @@ def unpack(archive: zipfile.ZipFile, source: str) -> NumpyModel:
         weights.embeddings
     ) != encoder.id_count:
         raise ValueError("its arrays do not match its vocabulary")
-    return NumpyModel(replace(manifest, encoder=encoder), weights)
+    model = NumpyModel(replace(manifest, encoder=encoder), weights)
+    # A wrong shape fails here, and not in the middle of a user's table.
+    model.score(["a"])
+    if not all(np.isfinite(array).all() for array in vars(weights).values()):
+        raise ValueError("its weights are not all numbers")
+    return model

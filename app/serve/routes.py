@@ -1,12 +1,14 @@
 """The server's routes."""
 
 import json
+import re
 import shutil
 import tempfile
 from dataclasses import asdict
 from importlib import metadata, resources
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
 import anyio
 from fastapi import FastAPI, Form, Request, Response, UploadFile
@@ -15,7 +17,11 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from starlette.background import BackgroundTask
 
 from bushu.classifier import Classifier
+from bushu.console import Console
 from bushu.datasets.errors import BushuError
+from bushu.datasets.tables import ReadOptions
+from bushu.datasets.tables.reading import format_suffix
+from bushu.labelling import Labelling
 from bushu.serve import schema
 from bushu.serve.limits import BodyLimit
 
@@ -24,7 +30,15 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"model": schema.Problem, "description": "The body is too large."},
     422: {"model": schema.Problem, "description": "The request is not valid."},
 }
-_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_TABLE = {
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    "headers": {
+        "Bushu-Notes": {
+            "description": "How the table was read, and the counts. Percent-encoded lines.",
+            "schema": {"type": "string"},
+        }
+    },
+}
 _OUTPUT_SUFFIXES = (".xlsx", ".xlsm", ".tsv", ".jsonl")
 
 
@@ -64,9 +78,7 @@ def create_app(classifier: Classifier) -> FastAPI:
         """Label texts. The predictions come in the same order."""
         return await anyio.to_thread.run_sync(_predict, classifier, body)
 
-    @app.post(
-        "/label", response_class=FileResponse, responses={200: {"content": _FILE}} | _REFUSALS
-    )
+    @app.post("/label", response_class=FileResponse, responses={200: _TABLE} | _REFUSALS)
     async def label(
         file: UploadFile,
         explain: Annotated[bool, Form()] = False,
@@ -77,30 +89,34 @@ def create_app(classifier: Classifier) -> FastAPI:
     ) -> Response:
         """Give a table back with the columns prediction, confidence and flags."""
         name = Path("".join(filter(str.isprintable, file.filename or "")).replace("\\", "/")).name
-        stem, _, ending = name.partition(".")
-        suffix = next((s for s in _OUTPUT_SUFFIXES if s in f".{ending}".lower()), ".csv")
-        folder = tempfile.TemporaryDirectory()
+        given = format_suffix(name)
+        stem = name[: name.lower().rfind(given)] if given else name
+        suffix = given if given in _OUTPUT_SUFFIXES else ".csv"
+        folder, console = tempfile.TemporaryDirectory(), Console(verbose=False)
         # The sender's name never reaches the disk: only its ending, which tells the format.
-        safe_ending = "".join(c for c in ending[-16:] if c.isascii() and (c.isalnum() or c == "."))
-        source = Path(folder.name, f"upload.{safe_ending}")
+        source = Path(
+            folder.name, "upload" + (given if re.fullmatch(r"\.[a-z]{1,8}", given) else "")
+        )
         output = Path(folder.name, f"labelled{suffix}")
+        options = ReadOptions(text_column or None, None, sheet or None, encoding or None, no_header)
 
         def work() -> None:
             with source.open("wb") as copy:
                 shutil.copyfileobj(file.file, copy)
-            classifier.label_file(
-                source, output, explain=explain, verbose=False, text_column=text_column or None,
-                sheet=sheet or None, encoding=encoding or None, no_header=no_header,
-            )  # fmt: skip
+            Labelling(classifier, explain).run(source, output, options, console)
+
+        def in_their_names(message: str) -> str:
+            return re.sub(f"{re.escape(str(source))}|^{source.name}\\b", lambda _: name, message)
 
         try:
             await anyio.to_thread.run_sync(work, limiter=uploads)
         except BushuError as error:
             folder.cleanup()
-            message = str(error).replace(str(source), name).replace(source.name, name)
-            return _JSON({"detail": message}, 422)
+            return _JSON({"detail": in_their_names(str(error))}, 422)
+        notes = "\n".join(in_their_names(note)[:300] for note in console.notes[:10])
         return FileResponse(
             output,
+            headers={"Bushu-Notes": quote(notes, errors="replace")},
             media_type="application/octet-stream",
             filename=f"{stem[:100] or 'table'}-labelled{suffix}",
             background=BackgroundTask(folder.cleanup),
@@ -116,7 +132,8 @@ def _predict(classifier: Classifier, body: schema.PredictRequest) -> Response:
         for prediction, row in zip(predictions, scores.tolist(), strict=True)
     ]
     if body.explain:
-        for answer, found in zip(answers, classifier.explain(body.texts), strict=True):
+        explanations = classifier._explain(body.texts, predictions, scores)
+        for answer, found in zip(answers, explanations, strict=True):
             answer["explanation"] = {
                 "spans": list(map(asdict, found.spans)),
                 "unseen": found.unseen,

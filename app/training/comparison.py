@@ -11,7 +11,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from bushu.backend import require_training
+from bushu.backend import require_training, start_training
 from bushu.classifier import Classifier
 from bushu.console import Console
 from bushu.datasets.errors import BushuError
@@ -51,7 +51,7 @@ def compare(
 ) -> Any:
     """Train several models on one split, and return a DataFrame with the best first.
 
-    The other arguments are those of `train`, and apply to every model.
+    The other arguments are those of `train`, and apply to every model that has them.
 
     Args:
         test: A labelled file or DataFrame to score on. By default, a fifth of the rows.
@@ -86,6 +86,7 @@ def compare(
             test, None, options, stars=stars, known_labels=known, notify=console.note
         )
 
+    plans = _with_own_sizes(plans) if sizes else plans
     finished = _read_journal(journal)
     runs: dict[str, list[Run]] = {plan.model: [] for plan in plans}
     for plan in (replace(plan, seed=seed) for plan in plans for seed in range(seeds)):
@@ -105,6 +106,21 @@ def compare(
         write_rows(output, list(rows[0]), [list(row.values()) for row in rows], 0)
         plot_accuracy_by_size(plot, rows)
     return pd.DataFrame(rows)
+
+
+def _with_own_sizes(plans: list[Settings]) -> list[Settings]:
+    """Give each model those of the sizes that it has."""
+    start_training()
+    from bushu.training.epochs import default_sizes
+
+    known = {plan.model: default_sizes(plan.model) for plan in plans}
+    for size in plans[0].sizes:
+        if not any(size in sizes for sizes in known.values()):
+            raise BushuError(f"None of these models has a size {size!r}.")
+    return [
+        replace(plan, sizes={k: v for k, v in plan.sizes.items() if k in known[plan.model]})
+        for plan in plans
+    ]
 
 
 def run_once(learnt: Examples, tested: Examples, settings: Settings, console: Console) -> Run:

@@ -78,6 +78,8 @@ class _Run:
         if start is not None and order is not None:
             pairs = zip(np.array(start.manifest.labels)[order], corpus.labels, strict=True)
             console.note("Starting classes: " + ", ".join(f"{old} as {new}" for old, new in pairs))
+        elif start is not None and start.manifest.labels:
+            console.note("The starting model's classes do not fit these rows: learning them anew.")
         self.min_count = least
 
         ngram_ids = encoder.ngrams.signed_ids_of(texts)

@@ -1,9 +1,8 @@
 """What every training run shares: the split, seeding, and epochs with progress and a deadline."""
 
-import inspect
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import keras
@@ -13,6 +12,9 @@ from numpy.typing import NDArray
 from bushu.console import Console
 from bushu.datasets.errors import BushuError
 from bushu.datasets.splits import assign_folds
+from bushu.manifest import DEFAULT_MODEL
+from bushu.models.catalogue import ARCHITECTURES
+from bushu.models.radical_region import region_branch
 from bushu.training.job import Corpus, Epoch, Settings
 
 # On a small set, an epoch goes over the rows several times so as to take this many steps.
@@ -35,12 +37,16 @@ def split_corpus(corpus: Corpus, folds: int, seed: int) -> NDArray[np.int64]:
     return assigned
 
 
-def check_sizes(name: str, build: Callable[..., Any], sizes: Mapping[str, int]) -> None:
-    parameters = inspect.signature(build).parameters.values()
-    known = [f"{p.name}={p.default}" for p in parameters if p.kind is p.KEYWORD_ONLY]
-    for size in sizes:
-        if not any(entry.startswith(f"{size}=") for entry in known):
-            raise BushuError(f"{name} has no size {size!r}. It has: {', '.join(known) or 'none'}.")
+def default_sizes(model: str) -> dict[str, int]:
+    build = region_branch if model == DEFAULT_MODEL else ARCHITECTURES[model].build
+    return dict(build.__kwdefaults__ or {})
+
+
+def check_sizes(model: str, sizes: Mapping[str, int]) -> None:
+    known = default_sizes(model)
+    for size in sizes.keys() - known.keys():
+        listed = ", ".join(f"{name}={value}" for name, value in known.items())
+        raise BushuError(f"{model} has no size {size!r}. It has: {listed or 'none'}.")
 
 
 def passes_per_epoch(batches: int) -> int:

@@ -17,9 +17,15 @@ from bushu.keras_model import KerasModel
 from bushu.layers.aliases import Tensor
 from bushu.manifest import DEFAULT_MODEL, Manifest
 from bushu.models.assembly import inputs_for, with_manifest
-from bushu.models.radical_region import character_vectors, region_branch, region_features
+from bushu.models.radical_region import character_vectors, region_features
 from bushu.runtime.weights import REGION_SIZE
-from bushu.training.epochs import Clock, check_sizes, compiles_each_shape, passes_per_epoch
+from bushu.training.epochs import (
+    Clock,
+    check_sizes,
+    compiles_each_shape,
+    default_sizes,
+    passes_per_epoch,
+)
 from bushu.training.job import Epoch, Settings
 
 # Just far enough apart that no region holds two hidden characters.
@@ -32,8 +38,8 @@ def train_on_hidden_characters(
     texts: list[str], encoder: TextEncoder, settings: Settings, console: Console
 ) -> tuple[KerasModel, tuple[float, float, float, float]]:
     """The model, then accuracy and loss on held-out text: its own, and by frequency alone."""
-    check_sizes(DEFAULT_MODEL, region_branch, settings.sizes)
-    sizes = (region_branch.__kwdefaults__ or {}) | dict(settings.sizes)
+    check_sizes(DEFAULT_MODEL, settings.sizes)
+    sizes = default_sizes(DEFAULT_MODEL) | dict(settings.sizes)
     shuffled = np.random.default_rng(settings.seed).permutation(len(texts))
     held, learnt = np.split(shuffled, [min(len(texts) // 10, _HELD_OUT_AT_MOST)])
     encoder = with_vocabulary(encoder, [texts[row] for row in learnt], min_count=3)

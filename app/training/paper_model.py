@@ -36,7 +36,7 @@ _FEWEST_EPOCHS = 6
 
 def build_model(manifest: Manifest) -> keras.Model:
     build, inputs = ARCHITECTURES[manifest.architecture].build, inputs_for(manifest.encoder)
-    check_sizes(manifest.architecture, build, manifest.sizes)
+    check_sizes(manifest.architecture, manifest.sizes)
     counts = manifest.encoder.id_count, len(manifest.labels)
     try:
         logits = build(inputs["tokens"], *counts, **manifest.sizes)
@@ -59,7 +59,10 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
     keras.utils.set_random_seed(settings.seed)
     model = build_model(manifest)
     if isinstance(settings.start, KerasModel):
-        _inherit(model, settings.start, settings.start.manifest.labels == corpus.labels)
+        same_labels = settings.start.manifest.labels == corpus.labels
+        _inherit(model, settings.start, same_labels)
+        if not same_labels:
+            console.note("The starting model has other labels, so its last layer is learnt anew.")
     for layer in model.layers:
         if hasattr(layer, "idf"):
             layer.idf.assign(_inverse_frequencies(encoder, learnt_tokens))

@@ -32,7 +32,7 @@ class RegionTrainer:
         inheritance: Inheritance,
         settings: Settings,
     ) -> None:
-        check_sizes(DEFAULT_MODEL, region_branch, settings.sizes)
+        check_sizes(DEFAULT_MODEL, settings.sizes)
         self._shares, self._seed = shares, settings.seed
         self._pipeline = Pipeline(encoder, texts, ngram_ids, _LONGEST_TEXT, compiles_each_shape())
         self._batch_size = 32 if len(texts) < 40_000 else 64 if len(texts) < 150_000 else 128

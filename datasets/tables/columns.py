@@ -83,7 +83,7 @@ def _requested(table: Table, wanted: str, flag: str) -> int:
             f"{table.source}: {len(found)} columns are named {wanted!r}. "
             f"Give {flag} the number of one: {numbers}."
         )
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(table.header):
+    if len(wanted) < 7 and wanted.isdecimal() and 1 <= int(wanted) <= len(table.header):
         return int(wanted) - 1
     raise BushuError(
         f"{table.source}: no column is named {wanted!r}. Give {flag} one of "

@@ -114,6 +114,8 @@ def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Ro
                         f"{source}, row {number + 1}: {len(cells):,} cells, and the limit is "
                         f"{limits.MAX_COLUMNS:,}. Put each text in a row of its own."
                     )
+                if len(taken) > 1 and dialect.separator == "\t" and _are_rows(taken):
+                    raise csv.Error("a quotation mark that is part of a text")
                 if number or not _SEPARATOR_LINE.fullmatch(taken[0]):
                     number += 1
                     yield Row(number, cells)
@@ -130,6 +132,12 @@ def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Ro
             yield Row(number, taken[0].rstrip("\r\n").split(dialect.separator))
             put_back.extendleft(reversed(taken[1:]))
             taken.clear()
+
+
+def _are_rows(lines: list[str]) -> bool:
+    """A quoted cell seldom has the same number of tabs on each of its lines."""
+    tabs = {line.count("\t") for line in lines}
+    return len(lines) > 2 and len(tabs) == 1 and tabs != {0}
 
 
 def _within_width(source: str, rows: Iterator[Row], width: int) -> Iterator[Row]:

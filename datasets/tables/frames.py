@@ -60,6 +60,8 @@ def extend_frame(
     options: ReadOptions = DEFAULT_OPTIONS,
 ) -> "DataFrame":
     """A copy of `frame` with `columns` on the right, filled by `annotate` from each row's text."""
+    if not is_frame(frame):
+        raise BushuError(f"Expected a DataFrame, not a {type(frame).__name__}. Use `predict`.")
     texts = as_texts(frame, options)
     added = annotate(texts) if texts else []
     extended = frame.copy()

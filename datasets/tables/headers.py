@@ -1,5 +1,6 @@
 """Where the header of a grid of cells is: perhaps under a title, perhaps nowhere."""
 
+import re
 from collections.abc import Iterator
 from itertools import dropwhile
 from statistics import multimode
@@ -11,6 +12,8 @@ from bushu.datasets.tables.names import name_key
 from bushu.datasets.tables.table import ReadOptions, Row, Table, listed, peek
 
 _ROWS_SEARCHED = 30
+# The end of a statement, or a date. A question may well be a survey's header.
+_VALUE = re.compile(r"[。！!]$|^\d{4}[-/.年]\d\d?[-/.月]\d")
 
 
 def table_from_grid(source: str, rows: Iterator[Row], options: ReadOptions) -> Table:
@@ -42,11 +45,33 @@ def named_header(rows: list[Row], options: ReadOptions) -> Row | None:
         keys = _keys(row)
         known = len(set(keys) & (wanted | names.KNOWN))
         score = known + (len(keys) > 1) / 2
-        if score > most and not wanted.isdisjoint(keys):
+        if score > most and not wanted.isdisjoint(keys) and not _is_data(row, rows, known):
             best, most = row, score
         if best and best.number < row.number and extent(row) == extent(best) > 2:
             break  # the data has begun
     return best
+
+
+def _is_data(row: Row, rows: list[Row], known_names: int) -> bool:
+    """A cell such as 意见 may be a category in a table whose header stands further up."""
+    above = [each for each in rows if each.number < row.number and extent(each) >= extent(row)]
+    if extent(row) == 1:
+        return any(_holds_values(each) for each in above[1:])
+    if not above:
+        return False
+    return _holds_values(row) or (known_names == 1 and (len(above) > 2 or _recurs(row, rows)))
+
+
+def _holds_values(row: Row) -> bool:
+    return any(_VALUE.search(row.text(column).strip()[-200:]) for column in range(extent(row)))
+
+
+def _recurs(row: Row, rows: list[Row]) -> bool:
+    cells = [row.text(column).strip() for column in range(extent(row))]
+    others = [other for other in rows if other.number != row.number]
+    return any(
+        cell and cell == other.text(n).strip() for n, cell in enumerate(cells) for other in others
+    )
 
 
 def extent(row: Row) -> int:
@@ -79,10 +104,10 @@ def _find_header(source: str, filled: list[Row], options: ReadOptions) -> Row | 
 
 
 def _looks_like_data(first: Row, below: list[Row]) -> bool:
-    cells = [first.text(column).strip() for column in range(extent(first))]
-    if any(cell and cell == row.text(n).strip() for n, cell in enumerate(cells) for row in below):
+    if _recurs(first, below) or NUMBER_OR_DATE.fullmatch(first.text(0).strip()[:200]):
         return True
-    return bool(NUMBER_OR_DATE.fullmatch(cells[0][:200]))
+    # A Japanese survey's header asks in full sentences.
+    return _holds_values(first) and not any("ください" in str(cell) for cell in first.cells)
 
 
 def _keys(row: Row) -> list[str]:

@@ -101,7 +101,7 @@ def read_lines(stream: Stream, encoding: str | None, notify: Notify) -> Iterator
     encoding = encoding or _find_encoding(stream)
     try:
         text = io.TextIOWrapper(io.BufferedReader(stream), encoding, newline="")
-    except LookupError as error:
+    except (LookupError, ValueError) as error:
         raise BushuError(
             f"There is no encoding called {encoding!r}. "
             f"Give --encoding one such as {', '.join(_ENCODINGS)}."
