@@ -38,7 +38,7 @@ FIVE = (*CHINESE, "amazon_ja", "chabsa")
 SEVEN = (*FIVE, "mr", "ag_news")
 LARGE = "economy_watchers"
 CONTROLS = ("real", "shuffled", "none")
-CONTROL_SETS = ("thucnews", "waimai")
+CONTROL_SETS = ("thucnews",)
 SEEDS = range(3)
 
 

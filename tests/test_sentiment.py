@@ -1,0 +1,33 @@
+import pandas as pd
+import pytest
+from conftest import ROOT
+
+import bushu
+from bushu.loading import bundled_models
+
+
+def everyday(name):
+    return pd.read_csv(ROOT / "benchmarks" / "everyday" / f"{name}.csv")
+
+
+@pytest.mark.parametrize("lang", ["zh", "ja"])
+def test_everyday_sentences(lang):
+    name = f"{lang}-sentiment"
+    classifier, suite = bushu.load(name), everyday(lang)
+    assert bundled_models()[name].stat().st_size <= 2_000_000
+    assert classifier.labels == ["negative", "positive"]
+    assert classifier.evaluate(suite.text, suite.label).accuracy >= 0.9
+    neutral = classifier.predict(everyday("neutral").query("lang == @lang").text)
+    assert sum("unsure" in each.flags for each in neutral) >= 0.7 * len(neutral)
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        ("zh-sentiment", ["很满意", "不满意"]),
+        ("zh-sentiment", ["這家餐廳的服務很好", "這家餐廳的服務很差"]),
+        ("ja-sentiment", ["美味しかったです", "美味しくなかったです"]),
+    ],
+)
+def test_opposites_get_opposite_labels(name, texts):
+    assert [each.label for each in bushu.load(name).predict(texts)] == ["positive", "negative"]
