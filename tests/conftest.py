@@ -33,6 +33,13 @@ AWKWARD = [
     "这家店不好吃，" * 40,
 ]
 
+HIDING = """
+import sys
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in {} else find(name, *rest)
+"""
+
 
 def sample_path(lang):
     return Path(str(resources.files("bushu.datasets") / "data" / f"sample-{lang}.csv"))
@@ -40,7 +47,7 @@ def sample_path(lang):
 
 def python(code, *arguments, without=(), cwd=None, stdin=None, **environment):
     """Run code in a new process, in which the modules `without` seem not to be installed."""
-    hiding = f"import sys; sys.modules.update(dict.fromkeys({list(without)}))\n"
+    hiding = HIDING.format(list(without))
     return subprocess.run(
         [sys.executable, "-c", hiding + code, *map(str, arguments)],
         capture_output=True,

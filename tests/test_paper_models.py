@@ -151,7 +151,11 @@ def easy_task(rows):
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_learns_saves_loads_and_ignores_padding(name, tmp_path):
     trained = bushu.train(
-        *easy_task(160), model=name, sizes=SMALL.get(name), epochs=4, verbose=False
+        *easy_task(160),
+        model=name,
+        sizes=SMALL.get(name),
+        epochs=4 if ARCHITECTURES[name].learning_rate > 1e-4 else 10,
+        verbose=False,
     )
     trained.save(tmp_path / "model.keras")
     loaded = bushu.Classifier(keras.saving.load_model(tmp_path / "model.keras"))

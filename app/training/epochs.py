@@ -74,6 +74,11 @@ class Clock(keras.callbacks.Callback):
         """Train on a dataset once, and return the mean loss."""
         self._per_step, self._fitting = 1 / len(batches), model
         history = model.fit(batches, shuffle=False, verbose=0, callbacks=[self]).history
+        if model.optimizer.use_ema:
+            # On JAX the weights now share buffers with their averages, which the next step
+            # would hand over twice.
+            for variable in model.trainable_variables:
+                variable.assign(np.array(variable.numpy()))
         return history["loss"][0]
 
     def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
