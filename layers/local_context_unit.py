@@ -81,7 +81,8 @@ class LocalContextUnit(keras.layers.Layer):
         if (ids is None) != (self.input_dim is None):
             raise ValueError("Pass ids with the vectors if, and only if, input_dim is set.")
         if ids is None:
-            kernels, biases = ops.unstack(self.kernel, axis=1), ops.unstack(self.bias)
+            kernels = ops.unstack(ops.convert_to_tensor(self.kernel), axis=1)
+            biases = ops.unstack(ops.convert_to_tensor(self.bias))
             return [
                 ops.add(ops.matmul(vectors, kernel), bias)
                 for kernel, bias in zip(kernels, biases, strict=True)

@@ -14,6 +14,7 @@ class Manifest(keras.layers.Layer):
     def __init__(self, content: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.content = content
+        self.supports_masking = True
 
     def call(self, inputs: Tensor) -> Tensor:
         return inputs

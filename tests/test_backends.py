@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -27,17 +28,20 @@ print(json.dumps([bushu.Classifier(model).predict_proba(texts).tolist() for mode
 """
 
 
-@pytest.mark.parametrize("backend", ["jax", "torch"])
-def test_the_backend_tests_pass_on(backend):
-    run = subprocess.run(
-        [sys.executable, "-P", "-m", "pytest", "-q", "-m", "backend", "-p", "no:cacheprovider"],
-        cwd=ROOT,
-        env=os.environ | {"KERAS_BACKEND": backend},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert run.returncode == 0, run.stdout[-8000:]
+def test_the_backend_tests_pass_on_jax_and_torch():
+    def run_on(backend):
+        return subprocess.run(
+            [sys.executable, "-P", "-m", "pytest", "-q", "-m", "backend", "-p", "no:cacheprovider"],
+            cwd=ROOT,
+            env=os.environ | {"KERAS_BACKEND": backend},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    with ThreadPoolExecutor() as pool:
+        for run in pool.map(run_on, ["jax", "torch"]):
+            assert run.returncode == 0, run.stdout[-8000:]
 
 
 def test_a_file_scores_alike_on_every_backend_whichever_wrote_it(keras_file, tmp_path):
