@@ -18,7 +18,7 @@ def test_everyday_sentences(lang):
     assert classifier.labels == ["negative", "positive"]
     assert classifier.evaluate(suite.text, suite.label).accuracy >= 0.9
     neutral = classifier.predict(everyday("neutral").query("lang == @lang").text)
-    assert sum("unsure" in each.flags for each in neutral) > len(neutral) / 2
+    assert sum("unsure" in each.flags for each in neutral) >= 0.7 * len(neutral)
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,8 @@ def composed(lang: str) -> Iterator[Row]:
         for clause, sign in ((affirmative, polarity), (negated, -polarity)):
             clauses[sign] += [clause] * (3 if clause is affirmative else 1)
             for form in [clause, *(_conjugations(clause) if lang == "ja" else [])]:
-                yield form, sign
+                # A negated form must outweigh the far commoner affirmative that it contains.
+                yield from [(form, sign)] * (3 if lang == "ja" and clause is negated else 1)
             for frame in draw.sample(frames["plain"], 2):
                 yield frame.format(clause).replace("だです", "です"), sign
         for frame in draw.sample(frames["denied"], 2):
@@ -100,6 +101,8 @@ def _conjugations(plain: str) -> list[str]:
     """Past and polite forms, for the endings where they are regular."""
     if plain.endswith(("くない", "ではない", "がない")):
         return [plain[:-2] + "ありません", plain[:-1] + "かった", plain[:-1] + "かったです"]
+    if plain.endswith(("ていない", "できない", "えない", "れない", "めない", "せない")):
+        return [plain[:-2] + "ません", plain[:-2] + "ませんでした", plain[:-1] + "かったです"]
     if plain.endswith("いい"):
         return [plain + "です"]
     if plain.endswith("い"):
