@@ -22,12 +22,11 @@ from bushu.evaluation import Evaluation, evaluate_scores
 from bushu.explaining import find_spans, unseen_parts
 from bushu.keras_model import KerasModel
 from bushu.labelling import Labelling, TableOptions
-from bushu.loading import Scorer, open_model
+from bushu.loading import Scorer, in_numpy, open_model
 from bushu.manifest import DEFAULT_MODEL
 from bushu.results import FLAGS, Explanation, Prediction
 from bushu.runtime import npz
 from bushu.runtime.model import NumpyModel
-from bushu.runtime.weights import Weights
 
 _CHARACTERS_AT_ONCE = 500_000
 _FLAG_SETS = [
@@ -175,16 +174,10 @@ class Classifier:
 
         return KerasModel(to_keras(self._scorer), self._manifest)
 
-    @property
+    @cached_property
     def _plainest(self) -> Scorer:
         """The model in NumPy, if its architecture has that form."""
-        if isinstance(self._scorer, KerasModel) and self.architecture == DEFAULT_MODEL:
-            return self._in_numpy
-        return self._scorer
-
-    @cached_property
-    def _in_numpy(self) -> NumpyModel:
-        return NumpyModel(self._manifest, Weights.of(self.model))
+        return in_numpy(self._scorer) if self.architecture == DEFAULT_MODEL else self._scorer
 
     def _judge(self, texts: list[str]) -> tuple[list[Prediction], NDArray[np.float32]]:
         labels, predictions = self._manifest.labels, []

@@ -11,11 +11,19 @@ from bushu.keras_model import KerasModel
 from bushu.manifest import Manifest
 from bushu.runtime import npz
 from bushu.runtime.model import NumpyModel
+from bushu.runtime.weights import Weights
 
 Scorer = NumpyModel | KerasModel
 
 MAX_KERAS_BYTES = 1_000_000_000
 MAX_NPZ_BYTES = 100_000_000
+
+
+def in_numpy(model: Scorer) -> NumpyModel:
+    """The default model's NumPy form, whichever kind of file it came from."""
+    if isinstance(model, KerasModel):
+        return NumpyModel(model.manifest, Weights.of(model.model))
+    return model
 
 
 def bundled_models() -> dict[str, Path]:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bushu.console import Console
+from bushu.datasets.splits import group_equal
 from bushu.datasets.vocabulary import with_ngrams, with_vocabulary
 from bushu.manifest import DEFAULT_MODEL, Manifest
 from bushu.runtime.model import NumpyModel, softmax
@@ -169,9 +170,8 @@ class _Run:
 
 def _class_shares(corpus: Corpus) -> tuple[Floats, Floats]:
     """For each row, the share of each class among the rows with its text, and their number."""
-    numbers: dict[str, int] = {}
-    groups = np.array([numbers.setdefault(text, len(numbers)) for text in corpus.texts])
-    counts = np.zeros((len(numbers), len(corpus.labels)), np.float32)
+    groups = group_equal(corpus.texts)
+    counts = np.zeros((groups.max() + 1, len(corpus.labels)), np.float32)
     np.add.at(counts, (groups, corpus.classes), 1)
     repeats = counts.sum(axis=1)
     return (counts / repeats[:, None])[groups], repeats[groups]

@@ -18,7 +18,7 @@ from bushu.models.radical_region import region_branch
 from bushu.training.job import Corpus, Epoch, Settings
 
 # On a small set, an epoch goes over the rows several times so as to take this many steps.
-_FEWEST_STEPS = 30
+FEWEST_STEPS = 30
 # A smaller fall in the held-out loss is not worth more epochs.
 _LEAST_GAIN = 5e-4
 
@@ -50,7 +50,7 @@ def check_sizes(model: str, sizes: Mapping[str, int]) -> None:
 
 
 def passes_per_epoch(batches: int) -> int:
-    return math.ceil(_FEWEST_STEPS / batches)
+    return math.ceil(FEWEST_STEPS / batches)
 
 
 class Clock(keras.callbacks.Callback):

@@ -9,10 +9,9 @@ from scipy.optimize import linear_sum_assignment
 from bushu.datasets.encoder import COMPONENT_MARK, TextEncoder
 from bushu.datasets.labels import label_key
 from bushu.datasets.ngrams import FIRST_ID, KINDS, UNKNOWN
-from bushu.keras_model import KerasModel
-from bushu.loading import Scorer
+from bushu.loading import Scorer, in_numpy
 from bushu.runtime.model import NumpyModel
-from bushu.runtime.weights import Floats, Weights, arrays_of
+from bushu.runtime.weights import Floats, arrays_of
 from bushu.training.job import Corpus
 from bushu.training.linear import Linear
 
@@ -40,7 +39,7 @@ def match_classes(start: Scorer, corpus: Corpus) -> NDArray[np.intp] | None:
         return None
     step = max(1, len(corpus.texts) // _ROWS_TO_MATCH_BY)
     agreement = np.zeros((len(new), len(old)))
-    guesses = _in_numpy(start).score(corpus.texts[::step])[0].argmax(axis=1)
+    guesses = in_numpy(start).score(corpus.texts[::step])[0].argmax(axis=1)
     np.add.at(agreement, (corpus.classes[::step], guesses), 1)
     recalls = agreement / agreement.sum(axis=1, keepdims=True).clip(1)
     chance = 1 / len(new)
@@ -79,10 +78,4 @@ def inherit(start: Scorer, encoder: TextEncoder, order: NDArray[np.intp] | None)
         "output_bias": old["output_bias"][order],
     }
     linear = Linear(moved(old["ngram_scores"]), old["ngram_bias"][order])
-    return Inheritance(arrays, moved(old["counts"]), linear, _in_numpy(start).weights.min_count)
-
-
-def _in_numpy(start: Scorer) -> NumpyModel:
-    if isinstance(start, KerasModel):
-        return NumpyModel(start.manifest, Weights.of(start.model))
-    return start
+    return Inheritance(arrays, moved(old["counts"]), linear, in_numpy(start).weights.min_count)

@@ -12,7 +12,13 @@ from bushu.manifest import DEFAULT_MODEL
 from bushu.models.assembly import inputs_for
 from bushu.models.radical_region import region_branch
 from bushu.runtime.weights import Floats, Weights, arrays_of, put_arrays
-from bushu.training.epochs import Clock, check_sizes, compiles_each_shape, passes_per_epoch
+from bushu.training.epochs import (
+    FEWEST_STEPS,
+    Clock,
+    check_sizes,
+    compiles_each_shape,
+    passes_per_epoch,
+)
 from bushu.training.inheritance import Inheritance
 from bushu.training.job import Settings
 
@@ -45,7 +51,7 @@ class RegionTrainer:
         put_arrays(self._model, arrays_of(self._model) | inheritance.arrays)
         # Keras ends each `fit` on the running average of the weights: here, of the last third
         # of an epoch. That steadies every epoch, with no schedule that must know the last one.
-        steps = max(len(texts) / self._batch_size, 30)
+        steps = max(len(texts) / self._batch_size, FEWEST_STEPS)
         optimizer = keras.optimizers.AdamW(
             _LEARNING_RATE if inheritance.counts is None else _FINE_TUNING_RATE,
             weight_decay=0.01,

@@ -18,8 +18,8 @@ _SHINGLE, _NEAR = 8, 0.5
 _SURVEY_ROWS_PER_CLASS = 2000
 
 
-def labelled_set(data: Path, name: str, part: str = "train") -> list[Row]:
-    plain = data / name / f"{part}.csv"
+def labelled_set(data: Path, name: str) -> list[Row]:
+    plain = data / name / "train.csv"
     found = read_examples(plain if plain.exists() else plain.with_suffix(".csv.xz"))
     pairs = zip(found.texts, found.labels, strict=True)
     return [(text, _POLARITY[label]) for text, label in pairs if label in _POLARITY]
