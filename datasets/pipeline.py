@@ -67,16 +67,18 @@ class Pipeline:
     ) -> tf.data.Dataset:
         """Shuffled `(inputs, targets, weights)` for `rows`, in batches of like length.
 
-        Each pass over the dataset has a new order, which the seed settles.
+        It goes over the rows `passes` times. The seed alone settles the order, however often
+        the dataset is read: Keras peeks at it, and prefetching runs on for an unknown while.
 
         Every batch is filled to `batch_size` with repeats of weight zero. With
         `distinct_words`, the inputs are each word's ids once (`words`, whose first is the
         padding) and which of them stands at each place (`positions`).
         """
         buckets, all_targets = tf.constant(self._buckets), tf.constant(targets)
-        count = self.batch_count(rows, batch_size)
+        count = self.batch_count(rows, batch_size) * passes
+        groups = self._buckets[rows] + len(self._sizes) * np.arange(passes)[:, None]
 
-        def look_up(chosen: tf.Tensor) -> tuple[dict[str, tf.Tensor], tf.Tensor, tf.Tensor]:
+        def look_up(chosen: tf.Tensor, _: tf.Tensor) -> tuple[Any, tf.Tensor, tf.Tensor]:
             slots = tf.range(batch_size)
             weights = tf.cast(slots < tf.size(chosen), tf.float32)
             chosen = tf.ensure_shape(tf.gather(chosen, slots % tf.size(chosen)), [batch_size])
@@ -85,21 +87,22 @@ class Pipeline:
             return inputs, tf.gather(all_targets, chosen), weights
 
         return (
-            tf.data.Dataset.from_tensor_slices(rows)
-            .shuffle(len(rows), seed)
+            tf.data.Dataset.from_tensor_slices((np.tile(rows, passes), groups.ravel()))
+            .shuffle(groups.size, seed, reshuffle_each_iteration=False)
             .group_by_window(
-                lambda row: tf.gather(buckets, row),
+                lambda _, group: group,
                 lambda _, window: window.batch(batch_size),
                 window_size=batch_size,
             )
             # Or the part-filled batches of every bucket would all come last.
-            .shuffle(count, seed)
-            .repeat(passes)
-            .apply(tf.data.experimental.assert_cardinality(count * passes))
+            .shuffle(count, seed, reshuffle_each_iteration=False)
+            .apply(tf.data.experimental.assert_cardinality(count))
             .map(look_up)
             .prefetch(4)
         )
 
+    # Traced once, though each epoch has a dataset of its own.
+    @tf.function(autograph=False)
     def _inputs(self, rows: tf.Tensor, length: tf.Tensor, distinct_words: bool) -> dict[str, Any]:
         split = tf.strings.split(tf.gather(self._texts, rows), _SEPARATOR)
         counts, places = split.row_lengths()[:, None], tf.range(length)[None]

@@ -29,10 +29,23 @@ def test_the_graph_gives_each_row_once_with_the_ids_that_numpy_gives(tokens, lay
     assert sorted(met) == rows.tolist()
 
 
-def test_a_long_text_loses_its_middle_and_each_pass_has_a_new_order():
+def test_a_long_text_loses_its_middle():
     encoder = TextEncoder("en", "character", "token", tuple("abcdef"))
     rows = np.arange(20)
     batches = Pipeline(encoder, ["abcdef"] * 20, max_length=4).batches(rows, rows, 20, seed=0)
-    (inputs, first, _), (_, second, _) = (next(iter(batches)) for _ in range(2))
+    inputs, _, _ = next(iter(batches))
     assert inputs["tokens"][0].numpy().tolist() == [2, 3, 6, 7, 0, 0, 0, 0]
-    assert first.numpy().tolist() != second.numpy().tolist()
+
+
+def test_the_seed_alone_settles_the_order_and_each_pass_has_its_own():
+    pipeline = Pipeline(TextEncoder("en", "character", "token", ("a",)), ["a"] * 20)
+    rows = np.arange(20)
+
+    def order(batches):
+        return [chosen.tolist() for _, chosen, _ in batches.as_numpy_iterator()]
+
+    batches = pipeline.batches(rows, rows, 20, seed=0, passes=2)
+    first, second = order(batches)
+    assert first != second and sorted(first) == sorted(second) == rows.tolist()
+    assert order(batches) == [first, second]
+    assert order(pipeline.batches(rows, rows, 20, seed=1, passes=2)) != [first, second]

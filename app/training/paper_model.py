@@ -74,10 +74,8 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
         _optimizer(architecture), keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     )
     pipeline = Pipeline(encoder, segmented, few_shapes=compiles_each_shape())
-    passes = passes_per_epoch(pipeline.batch_count(learnt, architecture.batch_size))
-    batches = pipeline.batches(
-        learnt, corpus.classes, architecture.batch_size, settings.seed, passes, by_word
-    )
+    size = architecture.batch_size
+    passes = passes_per_epoch(pipeline.batch_count(learnt, size))
     epochs = settings.epochs or MAX_EPOCHS
     clock.plan(epochs)
 
@@ -85,6 +83,8 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
     curve: list[Epoch] = []
     try:
         for number in range(1, epochs + 1):
+            order = settings.seed + number
+            batches = pipeline.batches(learnt, corpus.classes, size, order, passes, by_word)
             loss = clock.run_epoch(trainer, batches)
             scores = scorer.score_segmented(held_tokens)
             if clock.record(curve, Epoch.scored(loss, scores, corpus.classes[held])):

@@ -1,6 +1,7 @@
 """Training the region branch several times over, with one compiled Keras model."""
 
 from collections.abc import Iterator
+from itertools import count
 
 import keras
 import numpy as np
@@ -76,7 +77,7 @@ class RegionTrainer:
         totals = counts.sum(axis=0, dtype=np.float64) + 1
         self._model.get_layer("evidence").set_weights([counts, totals.mean() / totals])
         passes = passes_per_epoch(self._pipeline.batch_count(rows, self._batch_size))
-        batches = self._pipeline.batches(rows, self._shares, self._batch_size, self._seed, passes)
-        batches = batches.map(lambda ids, own, weights: (ids | {"own": own}, own, weights))
-        while True:
+        for order in count(self._seed):
+            batches = self._pipeline.batches(rows, self._shares, self._batch_size, order, passes)
+            batches = batches.map(lambda ids, own, weights: (ids | {"own": own}, own, weights))
             yield clock.run_epoch(self._model, batches), Weights.of(self._model)
