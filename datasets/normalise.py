@@ -99,9 +99,12 @@ def chinese_folding() -> ScriptFolding:
     lines = "\n".join(characters)
     for converter in map(OpenCC, ("tw2s", "hk2s", "t2s")):
         lines = converter.convert(lines)
-    pairs = [
-        (old, new)
+    folded = {
+        old: new
         for old, new in zip(characters, lines.split("\n"), strict=True)
         if old != new and len(new) == 1
-    ]
+    }
+    # Taiwan's 么 is another character, 幺. But 麼 becomes 么, which must then stay as it is.
+    simplified = set(folded.values())
+    pairs = [(old, new) for old, new in folded.items() if old not in simplified]
     return ScriptFolding(*("".join(side) for side in zip(*pairs, strict=True)))

@@ -49,7 +49,10 @@ def test_origins_point_into_the_original():
 
 def test_both_scripts_fold_to_one():
     pairs = ["這家餐廳的服務很差，裡面不乾淨，等著", "这家餐厅的服务很差，里面不干净，等着"]
-    assert chinese_folding().apply(pairs) == [pairs[1]] * 2
+    folding = chinese_folding()
+    assert folding.apply(pairs) == [pairs[1]] * 2
+    assert folding.apply(["什麼", "什么"]) == ["什么"] * 2
+    assert folding.apply([folding.target]) == [folding.target]
 
 
 @pytest.mark.parametrize(
