@@ -17,7 +17,7 @@ from bushu.datasets.vocabulary import with_vocabulary
 from bushu.keras_model import KerasModel
 from bushu.manifest import Manifest
 from bushu.models.assembly import inputs_for, with_manifest
-from bushu.models.catalogue import ARCHITECTURES, Architecture
+from bushu.models.catalogue import ARCHITECTURES
 from bushu.models.distinct_words import READER, DistinctWords
 from bushu.training.epochs import (
     Clock,
@@ -27,6 +27,7 @@ from bushu.training.epochs import (
     split_corpus,
 )
 from bushu.training.job import Corpus, Epoch, Outcome, Settings
+from bushu.training.optimizers import optimizer_for
 
 MAX_EPOCHS = 30
 _PATIENCE = 4
@@ -71,7 +72,7 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
     logits = model.get_layer("probabilities").input
     trainer = DistinctWords(model) if by_word else keras.Model(model.input, logits)
     trainer.compile(
-        _optimizer(architecture), keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+        optimizer_for(architecture), keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     )
     pipeline = Pipeline(encoder, segmented, few_shapes=compiles_each_shape())
     size = architecture.batch_size
@@ -102,14 +103,6 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
     outcome, weights = best
     model.set_weights(weights)
     return replace(outcome, interrupted=interrupted, timed_out=clock.timed_out)
-
-
-def _optimizer(architecture: Architecture) -> keras.optimizers.Optimizer:
-    if architecture.optimizer == "adam":
-        return keras.optimizers.Adam(architecture.learning_rate)
-    # RMSprop's last step can cost several points, so each epoch ends on the average of the
-    # last ten steps' weights.
-    return keras.optimizers.RMSprop(architecture.learning_rate, use_ema=True, ema_momentum=0.9)
 
 
 def _inherit(model: keras.Model, start: KerasModel, same_labels: bool) -> None:
