@@ -77,6 +77,9 @@ class Pipeline:
         buckets, all_targets = tf.constant(self._buckets), tf.constant(targets)
         count = self.batch_count(rows, batch_size) * passes
         groups = self._buckets[rows] + len(self._sizes) * np.arange(passes)[:, None]
+        options = tf.data.Options()
+        # There is nothing to tune, and each epoch would end by waiting seconds for the tuner.
+        options.autotune.enabled = False
 
         def look_up(chosen: tf.Tensor, _: tf.Tensor) -> tuple[Any, tf.Tensor, tf.Tensor]:
             slots = tf.range(batch_size)
@@ -99,6 +102,7 @@ class Pipeline:
             .apply(tf.data.experimental.assert_cardinality(count))
             .map(look_up)
             .prefetch(4)
+            .with_options(options)
         )
 
     # Traced once, though each epoch has a dataset of its own.
