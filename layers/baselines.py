@@ -117,10 +117,12 @@ class PieceReader(keras.layers.Layer):
         return ops.reshape(vectors, (ops.shape(inputs)[0], -1, 2 * self.units))
 
     def _pieces(self, inputs: Tensor) -> Tensor:
-        count = (ops.shape(inputs)[1] - 1) // self.piece_length + 1
+        tokens = ops.shape(inputs)[1]
+        count = (tokens - 1) // self.piece_length + 1
+        # The smaller of the two, spelled so as to work on a number and on a tensor alike.
+        length = (tokens + self.piece_length - abs(tokens - self.piece_length)) // 2
         padded = ops.pad(inputs, [(0, 0), (0, self.piece_length), (0, 0)])
-        whole = padded[:, : count * self.piece_length]
-        return ops.reshape(whole, (-1, self.piece_length, inputs.shape[-1]))
+        return ops.reshape(padded[:, : count * length], (-1, length, inputs.shape[-1]))
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> Tensor:
         return None if previous_mask is None else previous_mask[:, :: self.piece_length]

@@ -137,6 +137,15 @@ def test_buckets_and_distinct_words_change_no_score(name):
         np.testing.assert_allclose(keras.ops.convert_to_numpy(quick), plain[chosen], atol=1e-5)
 
 
+@pytest.mark.backend
+def test_a_text_shorter_than_a_piece_scores_as_if_padded_to_one():
+    model = blank_model("hierarchical-attention", embedding=4, units=3, piece=6)
+    tokens = np.array([[2, 3, 4, 0, 0, 0], [5, 6, 0, 0, 0, 0]])
+    short, padded = (model.predict_on_batch({"tokens": tokens[:, :n]}) for n in (3, 6))
+    assert abs(padded[0, 0] - padded[1, 0]) > 1e-5
+    np.testing.assert_allclose(short, padded, atol=1e-6)
+
+
 def easy_task(rows):
     random = np.random.default_rng(rows)
     labels = random.choice(["好吃", "难喝"], rows).tolist()
