@@ -7,6 +7,7 @@ goes on from there. DATA also holds the CHISE tables, in the folder chise.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,15 @@ from bushu.datasets.vocabulary import with_vocabulary
 from bushu.training.comparison import run_once, summarise
 from bushu.training.job import check_settings
 
-MAX_MINUTES, SECONDS_FOR_MORE_SEEDS = 20, 120
+MAX_MINUTES, SEEDS, SECONDS_FOR_MORE_SEEDS = 20, 3, 120
 RADICAL_SETS, REGION_SETS = ("ctrip", "amazon_ja"), ("mr", "waimai")
 RADICAL_MODELS = (
     "fasttext", "radical", "char-cnn", "word-lstm", "radical-highway", "hierarchical-attention",
 )  # fmt: skip
-COMPARATORS = (
-    "ngrams", "ngrams-tfidf", "fasttext-bigram", "d-lstm", "region", "char-crnn", "char-convnet",
-    "vdcnn",
-)  # fmt: skip
+COMPARATORS = ("ngrams", "ngrams-tfidf", "fasttext-bigram", "d-lstm", "region", "char-crnn")
+# 93% of ag_news's rows fit. At their papers' 1,000 characters, these two would spend the time
+# limit on padding.
+FIXED_LENGTH_COMPARATORS, LENGTH = ("char-convnet", "vdcnn"), 320
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,11 @@ def experiments() -> Iterator[tuple[str, str, list[Trial]]]:
     for name in REGION_SETS:
         steps = map(Trial, ("window-pool", "region-scalar", "region", "region-context-word"))
         yield "units", name, [Trial("fasttext", {"embedding": 10}), *steps]
-    yield "comparators", "ag_news", list(map(Trial, COMPARATORS))
+    shortened = [Trial(model, {"length": LENGTH}) for model in FIXED_LENGTH_COMPARATORS]
+    yield "comparators", "ag_news", [*map(Trial, COMPARATORS), *shortened]
     for name in RADICAL_SETS:
-        fitting = Trial("radical", options={"splitting": "fit"})
-        yield "radical", name, [*map(Trial, RADICAL_MODELS), fitting]
+        yield "radical", name, list(map(Trial, RADICAL_MODELS))
+        yield "splitting", name, [Trial("radical"), Trial("radical", options={"splitting": "fit"})]
     for name in REGION_SETS:
         sizes = [Trial("region", {"region": size}) for size in (1, 3, 5, 9)]
         yield "region-size", name, [*sizes, Trial("region"), Trial("region-multi")]
@@ -120,15 +122,20 @@ def main() -> None:
         rows = [[row, *(each[row] for each in counts)] for row in counts[0]]
         print_markdown("counts", ["", *RADICAL_SETS], rows)
 
-    for part, name, trials in experiments():
-        runs = defaultdict(list)
+    # Every trial's first seed comes before any second, so that a stop leaves no claim untested.
+    finished = defaultdict(lambda: defaultdict(list))
+    for seed, (part, name, trials) in product(range(SEEDS), experiments()):
+        book = record(part, name)
         for trial in trials:
-            for seed in range(3 if name in REGION_SETS else 1):
+            first = book.get(f"{name} {trial} seed=0")
+            quick = name in REGION_SETS and first and first["seconds"] < SECONDS_FOR_MORE_SEEDS
+            if seed == 0 or quick:
                 key = f"{name} {trial} seed={seed}"
-                if run := record(part, name).run(key, run_trial, options.data, name, trial, seed):
-                    runs[str(trial)].append(run)
-                if not run or runs[str(trial)][0]["seconds"] > SECONDS_FOR_MORE_SEEDS:
-                    break
+                if run := book.run(key, run_trial, options.data, name, trial, seed):
+                    finished[part, name][str(trial)].append(run)
+
+    for part, name, trials in experiments():
+        runs = finished[part, name]
         rows = [
             [
                 row["model"] + (" (stopped)" if row["timed_out"] else ""),
