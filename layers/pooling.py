@@ -110,7 +110,9 @@ class AttentionPooling(keras.layers.Layer):
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
         real = presence(inputs[..., :1], mask)
         scores = ops.matmul(ops.tanh(ops.matmul(inputs, self.kernel) + self.bias), self.context)
-        weights = ops.softmax(ops.where(real > 0, scores, EXCLUDED), axis=1)
+        scores = ops.where(real > 0, scores, EXCLUDED)
+        # Not `ops.softmax`, which warns whenever there is only one token.
+        weights = ops.exp(scores - ops.logsumexp(scores, axis=1, keepdims=True))
         return ops.sum(inputs * weights * real, axis=1)
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> None:
