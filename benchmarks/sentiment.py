@@ -80,7 +80,8 @@ def run_speed(data: Path) -> float:
 
 def run_left_out(data: Path) -> float:
     build = [sys.executable, ROOT / "scripts" / "sentiment" / "build.py", "zh", data]
-    subprocess.run([*build, "-o", WITHOUT_WAIMAI, "--leave-out", "waimai"], check=True)
+    leave_out = ["--leave-out", "waimai", "restaurants"]
+    subprocess.run([*build, "-o", WITHOUT_WAIMAI, *leave_out], check=True)
     test = read_part(data, "waimai", "test")
     return accuracy(labeller(str(WITHOUT_WAIMAI))(test.texts), test.labels)
 

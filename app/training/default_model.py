@@ -68,6 +68,8 @@ class _Run:
         self.corpus, self.settings, self.clock = corpus, settings, Clock(console, settings)
         texts, start = corpus.texts, settings.start
         self.folds = split_corpus(corpus, max(5, len(texts) // _HELD_OUT_AT_MOST), settings.seed)
+        if settings.independent_rows is not None:
+            self.folds[settings.independent_rows :] = -1
         order = None if start is None else match_classes(start, corpus)
         encoder = corpus.encoder if order is not None else replace(corpus.encoder, ngrams=None)
         most = min(_MOST_NGRAMS, _MOST_TABLE_CELLS // len(corpus.labels))

@@ -37,6 +37,8 @@ class Settings:
     fold_scripts: bool = True
     # A report wants every row judged by a model that did not see it, which takes longer.
     judge_every_row: bool = False
+    # Rows past this many are made up from one another, and would mislead the blend if held out.
+    independent_rows: int | None = None
 
 
 def check_settings(

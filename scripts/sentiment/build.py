@@ -8,42 +8,68 @@ economy_watchers. A test file is read only to keep its rows out.
 """
 
 import argparse
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import sentences
 import sources
+from lean import leaning
 from sentences import Row
 
 import bushu
 from bushu.console import Console
 from bushu.datasets.examples import read_examples, read_texts
 from bushu.datasets.tables import ReadOptions
+from bushu.manifest import Manifest
+from bushu.runtime.model import NumpyModel
 from bushu.training.api import fit
 from bushu.training.job import check_settings
 
 EVERYDAY = Path(__file__).parents[2] / "benchmarks" / "everyday"
 MAX_BYTES = 2_000_000
-# On held-out rows, Chinese negation keeps gaining from more room and more epochs.
-OPTIONS = {"zh": {"sizes": {"embedding": 48, "features": 128}, "epochs": 9}, "ja": {}}
-# A neutral text comes once with each label, which teaches the model to be unsure.
-LABELS = {1: ["positive"], -1: ["negative"], 0: ["positive", "negative"]}
+NEEDING_NO_LEAN = ("ctrip", "waimai", "neutral")
+Sources = dict[str, list[Row]]
 
 
-def chinese_rows(data: Path) -> dict[str, list[Row]]:
+@dataclass(frozen=True)
+class Recipe:
+    # Given the data folder and the sources to leave out.
+    rows: Callable[[Path, list[str]], Sources]
+    # A neutral text comes with both labels, which teaches the model to be unsure.
+    neutral_labels: tuple[str, ...] = ("positive", "negative")
+    # Added to the logit of `negative` after training.
+    lean: float = 0.0
+    unsure_below: float = Manifest.unsure_below
+    # The last sources, which are never held out.
+    made_up: tuple[str, ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def chinese_rows(data: Path, leave_out: list[str]) -> Sources:
     ctrip = sources.labelled_set(data, "ctrip")
     # Nearly all of its hotel reviews are ctrip's, respelled, and would give each other away.
     snownlp = sources.without_near_repeats(sources.snownlp_reviews(), (text for text, _ in ctrip))
+    kinds = [kind for kind in ("products", "services", "restaurants") if kind not in leave_out]
+    reviews = sentences.written(*(f"zh-{kind}" for kind in kinds), "zh-phrases")
+    neutral = sentences.written("zh-neutral")
+    composed = [row for seed in range(3) for row in sentences.composed("zh", seed)]
     return {
         "ctrip": ctrip * 2,
-        "waimai": sources.labelled_set(data, "waimai") * 2,
+        "waimai": sources.labelled_set(data, "waimai"),
         "snownlp": snownlp,
-        "written": sentences.written("zh-phrases", "zh-negation", "zh-neutral") * 2,
-        "composed": list(sentences.composed("zh")),
+        # A few can be held out, or training would stop before contrast and negation are learnt.
+        "composed anew": sorted(set(sentences.composed("zh", 3)) - set(composed)),
+        "written": (reviews + sentences.written("zh-negation")) * 2,
+        "neutral": neutral,
+        "composed": composed,
+        "chained": list(sentences.chained(reviews, neutral, 4000)),
     }
 
 
-def japanese_rows(data: Path) -> dict[str, list[Row]]:
+def japanese_rows(data: Path, leave_out: list[str]) -> Sources:
     kinds = ("products", "services", "long", "short", "phrases", "negation", "neutral")
     return {
         "chabsa": sources.labelled_set(data, "chabsa") * 2,
@@ -54,6 +80,21 @@ def japanese_rows(data: Path) -> dict[str, list[Row]]:
     }
 
 
+RECIPES = {
+    "zh": Recipe(
+        chinese_rows,
+        # In a new domain, more complaints than praise go unrecognised, for they often only tell
+        # what happened. The lean makes up for that. The next two keep neutral text unsure.
+        lean=0.6,
+        neutral_labels=("positive",) * 3 + ("negative",) * 2,
+        unsure_below=0.75,
+        made_up=("written", "neutral", "composed", "chained"),
+        options={"sizes": {"embedding": 48, "features": 128}, "epochs": 5},
+    ),
+    "ja": Recipe(japanese_rows),
+}
+
+
 def kept_out(lang: str, data: Path) -> list[str]:
     sets = ("ctrip", "waimai") if lang == "zh" else ("chabsa",)
     files = [data / name / "test.csv" for name in sets]
@@ -62,21 +103,28 @@ def kept_out(lang: str, data: Path) -> list[str]:
 
 
 def build(lang: str, data: Path, output: Path, leave_out: list[str]) -> None:
-    rows, tests = [], kept_out(lang, data)
-    for name, found in (chinese_rows if lang == "zh" else japanese_rows)(data).items():
+    recipe, rows, tests = RECIPES[lang], [], kept_out(lang, data)
+    labels_for = {1: ("positive",), -1: ("negative",), 0: recipe.neutral_labels}
+    for name, found in recipe.rows(data, leave_out).items():
         kept = [] if name in leave_out else sources.without_near_repeats(found, tests)
         print(f"{name}: {len(set(kept)):,} distinct rows of {len(set(found)):,}")
-        rows += [(text, label, name) for text, sign in kept for label in LABELS[sign]]
-    texts, labels, origins = map(list, zip(*rows, strict=True))
-    settings = check_settings(lang=lang, **OPTIONS[lang])
+        rows += [(text, label, name) for text, sign in kept for label in labels_for[sign]]
+    texts, labels, origins = map(np.array, zip(*rows, strict=True), [object] * 3)
+    settings = replace(
+        check_settings(lang=lang, **recipe.options),
+        independent_rows=sum(origin not in recipe.made_up for origin in origins),
+    )
     outcome = fit(read_examples(texts, labels), settings, Console(verbose=True))
     if outcome.interrupted:
         raise KeyboardInterrupt
-    classifier, held = bushu.Classifier(outcome.model), outcome.held_rows
-    right = np.take(classifier.labels, outcome.held_scores.argmax(axis=1)) == np.take(labels, held)
-    for name in dict.fromkeys(origins):
-        print(f"{name}: {right[np.take(origins, held) == name].mean():.1%} of held-out rows right")
-    classifier.export(output, max_bytes=MAX_BYTES)
+    model, held = outcome.model, outcome.held_rows
+    right = np.take(model.manifest.labels, outcome.held_scores.argmax(axis=1)) == labels[held]
+    for name in dict.fromkeys(origins[held]):
+        print(f"{name}: {right[origins[held] == name].mean():.1%} of held-out rows right")
+    if recipe.lean:
+        model = leaning(model, recipe.lean, list(texts), np.isin(origins, NEEDING_NO_LEAN))
+    manifest = replace(model.manifest, unsure_below=recipe.unsure_below)
+    bushu.Classifier(NumpyModel(manifest, model.weights)).export(output, max_bytes=MAX_BYTES)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ Row = tuple[str, int]
 
 _POLARITY = {"+": 1, "-": -1, "0": 0}
 _CONTRASTS, _WITH_EMOJI = 2500, 4
+_CHAINS = [(1, 1), (1, 1, 1), (1, 0), (0, 1), (-1, -1), (0, -1), (1, -1), (1, -1), (1, -1, -1)]
 _FRAMES = {
     "zh": {
         "plain": ["{}", "{}！", "真的{}", "感觉{}。", "我觉得{}", "总体来说{}"],
@@ -67,8 +68,8 @@ def written(*names: str) -> list[Row]:
     return [(text, _POLARITY[label]) for name in names for label, text in read(name)]
 
 
-def composed(lang: str) -> Iterator[Row]:
-    draw, frames = random.Random(0), _FRAMES[lang]
+def composed(lang: str, seed: int = 0) -> Iterator[Row]:
+    draw, frames = random.Random(seed), _FRAMES[lang]
     clauses: dict[int, list[str]] = {1: [], -1: []}
     for label, affirmative, negated in read(f"{lang}-predicates"):
         polarity = _POLARITY[label]
@@ -95,6 +96,15 @@ def composed(lang: str) -> Iterator[Row]:
         yield emoji, sign
         for text, _ in draw.sample(neutral, _WITH_EMOJI):
             yield text.rstrip("。？") + emoji * draw.choice((1, 1, 2)), sign
+
+
+def chained(reviews: list[Row], neutral: list[Row], count: int) -> Iterator[Row]:
+    """Several reviews as one. Remarks add nothing, and a complaint outweighs earlier praise."""
+    draw = random.Random(0)
+    texts = {sign: [text for text, own in reviews + neutral if own == sign] for sign in (1, -1, 0)}
+    for signs in draw.choices(_CHAINS, k=count):
+        parts = [draw.choice(texts[sign]).rstrip("。") for sign in signs]
+        yield draw.choice("，，，。 ").join(parts), -1 if -1 in signs else 1
 
 
 def _conjugations(plain: str) -> list[str]:
