@@ -21,7 +21,8 @@ from bushu.datasets.vocabulary import with_vocabulary
 from bushu.training.comparison import run_once, summarise
 from bushu.training.job import check_settings
 
-MAX_MINUTES, SEEDS, SECONDS_FOR_MORE_SEEDS = 20, 3, 120
+# Runs on the region sets take about two minutes or less, so only they get several seeds.
+MAX_MINUTES, SEEDS = 20, 3
 RADICAL_SETS, REGION_SETS = ("ctrip", "amazon_ja"), ("mr", "waimai")
 RADICAL_MODELS = (
     "fasttext", "radical", "char-cnn", "word-lstm", "radical-highway", "hierarchical-attention",
@@ -127,9 +128,7 @@ def main() -> None:
     for seed, (part, name, trials) in product(range(SEEDS), experiments()):
         book = record(part, name)
         for trial in trials:
-            first = book.get(f"{name} {trial} seed=0")
-            quick = name in REGION_SETS and first and first["seconds"] < SECONDS_FOR_MORE_SEEDS
-            if seed == 0 or quick:
+            if seed == 0 or name in REGION_SETS:
                 key = f"{name} {trial} seed={seed}"
                 if run := book.run(key, run_trial, options.data, name, trial, seed):
                     finished[part, name][str(trial)].append(run)
