@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bushu.datasets.characters import Characters
 from bushu.datasets.ngrams import FIRST_ID, UNKNOWN, NgramIndex
-from bushu.datasets.normalise import MAX_CHARACTERS, ScriptFolding, normalise
+from bushu.datasets.normalise import MAX_CHARACTERS, ScriptFolding, normalise_all
 from bushu.datasets.radicals import MAX_COMPONENTS, PARTS_PER_CHARACTER, RadicalTable, is_han
 from bushu.datasets.segment import split_words
 
@@ -67,7 +67,7 @@ class TextEncoder:
         return (self.character_width * (1 if self.layout == "components" else WORD_LENGTH),)
 
     def normalise(self, texts: Sequence[str]) -> list[str]:
-        return self.folding.apply([normalise(text) for text in texts])
+        return self.folding.apply(normalise_all(texts))
 
     def split(self, normalised: str) -> Sequence[str]:
         """All of a text's words or characters, however many."""

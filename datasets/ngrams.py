@@ -20,6 +20,7 @@ FIRST_ID = 2
 # Where each character n-gram starts and stops, counted from the position that it is filed under.
 _CHARACTER_SPANS = ((0, 1), (-1, 1), (-1, 2), (-1, 3))
 _STEP, _SPREAD = np.uint32(0x9E3779B1), np.uint32(0x85EBCA6B)
+_WIDE_STEP = np.int64(0x61C8864680B583EB)
 _NO_NGRAM = np.uint32(0xFFFFFFFF)
 _CHUNK = 500_000
 
@@ -82,6 +83,21 @@ def count_documents(normalised: Sequence[str]) -> tuple[NDArray[np.uint32], NDAr
     return keys[keys != _NO_NGRAM], counts[keys != _NO_NGRAM]
 
 
+def _repeats(values: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Which values came earlier too. A hash table finds them several times sooner than a sort."""
+    bits = len(values).bit_length() + 1
+    slots = (values * _WIDE_STEP >> 64 - bits) & (1 << bits) - 1
+    places = np.arange(len(values), dtype=np.int32)
+    earliest = np.full(1 << bits, len(values), np.int32)
+    np.minimum.at(earliest, slots, places)
+    firsts = earliest.take(slots)
+    again = firsts != places
+    # Those that met another value in their slot are few enough to sort.
+    clashed = np.flatnonzero(values.take(firsts) != values)
+    again[clashed[np.unique(values[clashed], return_index=True)[1]]] = False
+    return again
+
+
 @dataclass(frozen=True, eq=False)
 class NgramIndex:
     """Gives the n-gram whose hash is `keys[i]` the id `FIRST_ID + i`. The keys are sorted."""
@@ -119,10 +135,9 @@ class NgramIndex:
         ids = np.ascontiguousarray(self.find(hashes(characters)).T)
         flat = ids.ravel()
         places = np.flatnonzero(flat >= FIRST_ID)
-        ordered = np.sort(flat[places].astype(np.int64) << 32 | places)
-        places, owners = ordered & 0xFFFFFFFF, characters.owners[(ordered & 0xFFFFFFFF) // KINDS]
-        again = (np.diff(ordered >> 32) == 0) & (np.diff(owners) == 0)
-        flat[places[1:][again]] *= -1
+        known = flat.take(places)
+        again = _repeats(characters.owners.take(places // KINDS) << 32 | known)
+        flat[places.compress(again)] *= -1
         return ids
 
     def signed_ids_of(self, normalised: Sequence[str]) -> NDArray[np.int32]:

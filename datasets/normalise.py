@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +17,41 @@ MAX_CHARACTERS = 10_000
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2060\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _JOINS_PREVIOUS = re.compile("[\uff9e\uff9f\u1160-\u11ff\u3131-\u3163\uffa0-\uffdc]")
+# Common characters that are respelt as one character, whatever stands beside them.
+_PLAIN_RANGES = ("\t\r", " ~", "——", "‘”", "\u3000】", "ぁゖ", "ァー", "\u3400\u9fff", "！～")
 _FOLDED_RANGES = (range(0x3400, 0xA000), range(0x20000, 0x32400))
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
 
 
 def normalise(text: str) -> str:
     """NFKC in lower case, with single spaces, no control character, and cut at the limit."""
     return " ".join(_respell(text.strip()[:MAX_CHARACTERS]).split())[:MAX_CHARACTERS]
+
+
+def normalise_all(texts: Sequence[str]) -> list[str]:
+    """`normalise` for each text, by one table look-up for those of plain characters alone."""
+    short = [text if len(text) <= MAX_CHARACTERS else "\0" for text in texts]
+    codes = _plain_spellings().take(code_points("".join(short)), mode="clip")
+    respelt = codes.tobytes().decode("utf-32-le")
+    bounds = pairwise(accumulate(map(len, short), initial=0))
+    pieces = (respelt[start:stop] for start, stop in bounds)
+    return [
+        normalise(text) if "\0" in piece else " ".join(piece.split())
+        for text, piece in zip(texts, pieces, strict=True)
+    ]
+
+
+@cache
+def _plain_spellings() -> NDArray[np.uint32]:
+    """By code point, with 0 for a character that is not plain."""
+    table = np.zeros(0x10000, dtype="<u4")
+    for first, last in map(code_points, _PLAIN_RANGES):
+        plain = np.arange(first, last + 1, dtype="<u4").tobytes().decode("utf-32-le")
+        table[first : last + 1] = code_points(_respell(plain))
+    return table
 
 
 def is_cut(text: str, normalised: str) -> bool:

@@ -49,6 +49,14 @@ def test_a_text_scores_the_same_alone_and_in_company(small):
     np.testing.assert_allclose(small.predict_proba(["", *AWKWARD] * 30)[-12:], alone, atol=1e-5)
 
 
+def test_long_texts_score_in_numpy_as_in_keras(small, sample):
+    rng, characters = np.random.default_rng(0), list("".join(sample.texts))
+    texts = ["".join(rng.choice(characters, length)) for length in range(440, 1500, 35)]
+    in_keras = small.model(small.encoder.encode(texts))
+    found, expected = (np.log(scores) for scores in (small.predict_proba(texts), in_keras))
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
 @pytest.mark.parametrize(
     ("text", "flag", "raised"),
     [

@@ -13,7 +13,13 @@ import bushu
 from bushu.datasets import ngrams
 from bushu.datasets.characters import Characters
 from bushu.datasets.encoder import TextEncoder
-from bushu.datasets.normalise import MAX_CHARACTERS, chinese_folding, normalise, origins
+from bushu.datasets.normalise import (
+    MAX_CHARACTERS,
+    chinese_folding,
+    normalise,
+    normalise_all,
+    origins,
+)
 from bushu.datasets.radicals import bundled_table, load_table, printable
 from bushu.datasets.segment import detect_language, split_words
 from bushu.datasets.splits import assign_folds
@@ -37,6 +43,17 @@ def test_normalising(text, expected):
 @given(st.text())
 def test_a_text_and_its_nfkc_form_normalise_alike(text):
     assert normalise(text) == normalise(unicodedata.normalize("NFKC", text))
+
+
+@given(st.lists(st.text("好か\u3099ｶﾞ，Ａa\u0301Σ \u3000\n\0\ud83d…😀") | st.text()))
+def test_a_batch_normalises_as_its_texts_do(texts):
+    assert normalise_all(texts) == list(map(normalise, texts))
+
+
+def test_every_character_normalises_alike_in_a_batch():
+    texts = [f"か{chr(code)}a{chr(code)}" for code in range(0x10010)]
+    texts += [" " * 9 + "好" * MAX_CHARACTERS, "好" * MAX_CHARACTERS, "a " * MAX_CHARACTERS]
+    assert normalise_all(texts) == list(map(normalise, texts))
 
 
 def test_a_text_that_nfkc_lengthens_is_still_cut():
@@ -155,6 +172,15 @@ def test_ngrams_have_equal_ids_exactly_when_they_are_equal(texts):
         first = met.setdefault(abs(number), text.replace(" ", ""))
         assert first == text.replace(" ", "")
         met[abs(number), owner] = True
+
+
+def test_each_text_has_each_of_its_ngrams_once_among_thousands():
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(list("好坏很不是的了吃菜慢"), 300)) for _ in range(20)]
+    encoder, _ = with_ngrams(TextEncoder("zh", "character", "components"), texts, 10**6, 10**6)
+    for ids in encoder.ngrams.signed_ids_of(texts).reshape(len(texts), -1):
+        known = ids[np.abs(ids) >= ngrams.FIRST_ID]
+        assert known[known > 0].tolist() == list(dict.fromkeys(np.abs(known).tolist()))
 
 
 def test_words_are_runs_of_one_script():

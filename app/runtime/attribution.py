@@ -52,10 +52,10 @@ def _vector_slopes(model: NumpyModel, done: Pass, direction: Floats) -> Floats:
     slopes[np.arange(len(features)), features.argmax(axis=1)] += by_maximum
     region_slopes = weights.feature_kernel @ (slopes * (features > 0))
 
-    winners = np.nanargmax(model.products(done.vectors), axis=0)
-    units = np.einsum("wp,wrv->rvp", done.vectors[:, REACH:-REACH], weights.unit_kernel)
+    winners = np.nanargmax(model.products(done.vectors), axis=0).T
+    units = np.einsum("pw,wrv->rvp", done.vectors[REACH:-REACH], weights.unit_kernel)
     units += weights.unit_bias[..., None]
-    vector_slopes = np.zeros_like(done.vectors)
+    vector_slopes = np.zeros_like(done.vectors.T)
     for at in range(REGION_SIZE):
         vector_slopes[:, at : at + length] += region_slopes * units[at] * (winners == at)
     return vector_slopes

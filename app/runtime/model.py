@@ -1,8 +1,8 @@
 """The default model's forward pass in NumPy.
 
 Texts are scored end to end with no padding, a few thousand characters at a time so that the
-work stays in the processor's cache. Arrays are `(width, positions)`, which makes every
-element-wise step one long run through memory.
+work stays in the processor's cache. Each array is laid out so that the steps which read it make
+long runs through memory.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,10 @@ from bushu.manifest import Manifest
 from bushu.runtime.weights import REGION_SIZE, SUM_SCALE, Floats, Weights
 
 REACH = REGION_SIZE // 2
-CHUNK = 8000
+# Characters in a chunk, times the values looked up for each of their n-grams.
+_CHUNK_VALUES = 72_000
+# The units are five times the size of the vectors, so fewer positions of them fit in the cache.
+_UNITS_AT_ONCE = 450
 
 
 def softmax(logits: NDArray) -> NDArray:
@@ -29,14 +32,14 @@ def softmax(logits: NDArray) -> NDArray:
 
 @dataclass(frozen=True)
 class Pass:
-    """What one forward pass worked out. All but the scores run over the positions."""
+    """What one forward pass worked out."""
 
-    ngram_ids: NDArray[np.int32]
-    character_vectors: Floats
-    vectors: Floats
-    features: Floats
-    region_scores: Floats
-    ngram_scores: NDArray
+    ngram_ids: NDArray[np.int32]  # (positions, kinds)
+    character_vectors: Floats  # (positions, width)
+    vectors: Floats  # (positions, width)
+    features: Floats  # (features, positions less the ends)
+    region_scores: Floats  # (texts, classes)
+    ngram_scores: NDArray  # (texts, classes)
 
 
 class NumpyModel:
@@ -56,7 +59,7 @@ class NumpyModel:
     def branch_scores(self, normalised: Sequence[str]) -> tuple[Floats, Floats]:
         """The logits of the region branch and of the n-gram branch."""
         region, ngram = [], []
-        for characters in in_chunks(normalised, CHUNK):
+        for characters in in_chunks(normalised, _CHUNK_VALUES // self.evidence.shape[1]):
             done = self.forward(characters)
             region.append(done.region_scores)
             ngram.append(done.ngram_scores)
@@ -73,38 +76,48 @@ class NumpyModel:
 
         character_vectors = self._vectors_of(characters.codes)
         evidence = self.evidence.take(np.abs(ngram_ids), axis=0).reshape(len(ngram_ids), -1)
-        vectors = weights.evidence_kernel.T @ evidence.T
-        vectors += character_vectors.T
+        vectors = evidence @ weights.evidence_kernel
+        vectors += character_vectors
         # fmax passes over NaN, which keeps the gaps out of their neighbours' regions.
-        vectors[:, np.flatnonzero(~characters.real)] = np.nan
-        regions = np.fmax.reduce(self.products(vectors))
-        # The spare column is what an empty last text pools.
-        pooled = np.zeros((len(weights.feature_bias), regions.shape[1] + 1), np.float32)
-        features = np.matmul(weights.feature_kernel.T, regions, out=pooled[:, :-1])
-        features += weights.feature_bias[:, None]
-        np.fmax(features, 0, out=features)
+        vectors[np.flatnonzero(~characters.real)] = np.nan
+        features = self._features(vectors)
 
-        inner = starts - REACH
-        highest = np.maximum.reduceat(pooled, inner, axis=1).T
-        summed = np.add.reduceat(pooled, inner, axis=1).T * (SUM_SCALE / roots)
-        region_scores = np.hstack([highest, summed]) @ weights.output_kernel + weights.output_bias
+        inner, (by_maximum, by_sum) = starts - REACH, np.split(weights.output_kernel, 2)
+        # Floats that are not negative sort as their bits do, and integers compare sooner.
+        highest = np.maximum.reduceat(features.view(np.int32), inner, axis=1).view(np.float32)
+        summed = np.add.reduceat(by_sum.T @ features, inner, axis=1).T * (SUM_SCALE / roots)
+        region_scores = highest.T @ by_maximum + summed + weights.output_bias
+        features = features[:, :-1]
         return Pass(ngram_ids, character_vectors, vectors, features, region_scores, ngram_scores)
 
+    def _features(self, vectors: Floats) -> Floats:
+        """A gap's features are zero. So is a spare last column, which an empty last text pools."""
+        count = len(vectors) - 2 * REACH
+        features = np.empty((len(self.weights.feature_bias), count + 1), np.float32)
+        features[:, count] = np.nan
+        for start in range(0, count, _UNITS_AT_ONCE):
+            stop = min(start + _UNITS_AT_ONCE, count)
+            regions = np.fmax.reduce(self.products(vectors[start : stop + 2 * REACH]))
+            np.matmul(self.weights.feature_kernel.T, regions.T, out=features[:, start:stop])
+        features += self.weights.feature_bias[:, None]
+        # Against a row of zeros this is five times as quick as against the number.
+        return np.fmax(features, np.zeros(count + 1, np.float32), out=features)
+
     def products(self, vectors: Floats) -> Floats:
-        """Each unit's columns times its neighbours: `(region, width, positions less the ends)`."""
-        width, positions = vectors.shape
-        middles = vectors[:, REACH:-REACH]
-        units = self._unit_map @ np.vstack([middles, np.ones_like(middles[:1])])
-        units = units.reshape(REGION_SIZE, width, positions - 2 * REACH)
+        """Each unit's columns times its neighbours: `(region, positions less the ends, width)`."""
+        count = len(vectors) - 2 * REACH
+        middles = np.ones((count, vectors.shape[1] + 1), np.float32)
+        middles[:, :-1] = vectors[REACH:-REACH]
+        units = middles @ self._unit_map
         for at, unit in enumerate(units):
-            unit *= vectors[:, at : positions - 2 * REACH + at]
+            unit *= vectors[at : at + count]
         return units
 
     @cached_property
     def _unit_map(self) -> Floats:
-        """The kernel with the bias as a last column, which saves a pass over the largest array."""
+        """The kernel with the bias as a last row, which saves a pass over the largest array."""
         joined = np.vstack([self.weights.unit_kernel, self.weights.unit_bias[None]])
-        return joined.reshape(len(joined), -1).T.copy()
+        return joined.transpose(1, 0, 2).copy()
 
     @cached_property
     def evidence(self) -> Floats:
