@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import compress
@@ -10,6 +10,7 @@ from typing import Any
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.labels import (
+    StarRules,
     check_against_model,
     label_key,
     merge_spellings,
@@ -67,7 +68,7 @@ def read_examples(
     `stars`, such as "1-2=negative,4-5=positive", maps ratings to classes. `known_labels` are a
     model's, for evaluating it. Every row skipped and label merged is reported to `notify`.
     """
-    class_of_rating = None if stars is None else parse_stars(stars)
+    rules = None if stars is None else parse_stars(stars)
     if labels is None:
         found = _from_table(data, options, stars is not None, known_labels or (), notify)
     else:
@@ -75,8 +76,8 @@ def read_examples(
     blank = {label for label in set(found.labels) if not label_key(label)}
     found = _keep(found, [label not in blank for label in found.labels], "no label", notify)
     found = _keep(found, [bool(normalise(text)) for text in found.texts], "no text", notify)
-    if class_of_rating:
-        found = _with_ratings_as_classes(found, class_of_rating, notify)
+    if rules:
+        found = _with_ratings_as_classes(found, rules, notify)
     found.labels[:] = merge_spellings(found.labels, known_labels or (), notify)
     if known_labels is not None:
         check_against_model(found.labels, known_labels, found.source, notify)
@@ -145,16 +146,21 @@ def _from_table(
         column = find_label_column(table, options, is_expected, ratings)
         notify(f"{table.source}: the label is in {table.names([column])}.")
         found = Examples([], [], [], table.source)
+        # A merged cell shows its label beside every row that it spans, and stores it in the first.
+        merged = table.sheet.merged_rows(column) if table.sheet else {}
+        label, last_row = "", 0
         for row, text in _held(table, column):
+            if row.number > last_row:
+                label, last_row = sys.intern(row.text(column)), merged.get(row.number, 0)
             found.texts.append(text)
-            found.labels.append(sys.intern(row.text(column)))
+            found.labels.append(label)
             found.rows.append(row.number)
     return found
 
 
 def _from_sequences(data: Any, labels: Iterable[Any], options: ReadOptions) -> Examples:
-    if _is_path(data):
-        raise BushuError("Labels go with a list of texts. For a file, name its label column.")
+    if _is_path(data) or (is_frame(data) and isinstance(labels, str)):
+        raise BushuError("Labels go with a list of texts. For a table, give `label_column`.")
     texts, names = as_texts(data, options), as_strings(labels, "labels")
     if len(texts) != len(names):
         raise BushuError(
@@ -180,9 +186,7 @@ def _keep(found: Examples, wanted: list[bool], fault: str, notify: Notify) -> Ex
     )
 
 
-def _with_ratings_as_classes(
-    found: Examples, class_of_rating: Callable[[float], str | None], notify: Notify
-) -> Examples:
+def _with_ratings_as_classes(found: Examples, rules: StarRules, notify: Notify) -> Examples:
     ratings = {label: read_rating(label) for label in dict.fromkeys(found.labels)}
     unread = [label for label, rating in ratings.items() if rating is None]
     readable = [ratings[label] is not None for label in found.labels]
@@ -192,6 +196,7 @@ def _with_ratings_as_classes(
             "a rating such as 4, 4星 or ★★★★☆. Drop --stars, or choose another --label-column."
         )
     found = _keep(found, readable, f"a label that is no rating, {listed(unread, 3)}", notify)
-    classes = {k: class_of_rating(rating) for k, rating in ratings.items() if rating is not None}
+    rules.check_scale(found.labels, found.source)
+    classes = {k: rules.class_of(rating) for k, rating in ratings.items() if rating is not None}
     found.labels[:] = [classes[label] or "" for label in found.labels]
     return _keep(found, list(map(bool, found.labels)), "a rating that --stars leaves out", notify)

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.tables.limits import MAX_CLASSES
@@ -16,6 +17,7 @@ _RATING = re.compile(
     rf"(?:[★☆⭐]|星)? ?({_NUMBER}) ?(?:[★☆⭐]|[つ颗顆]?星级?|分|点|stars?)?"
     rf"(?: ?(?:/|out of) ?{_NUMBER}(?: stars)?)?"
 )
+_SCALE = re.compile(rf"(?:/|out of) ?({_NUMBER})")
 _STARS_RULE = re.compile(rf"({_NUMBER})(?: *[-–~〜] *({_NUMBER}))?")
 
 
@@ -40,10 +42,37 @@ def read_rating(label: str) -> float | None:
     return float(match[1]) if match else None
 
 
-def parse_stars(rules: str) -> Callable[[float], str | None]:
-    """Turn "1-2=negative,4-5=positive" into a function from a rating to its class, if any."""
+@dataclass(frozen=True)
+class StarRules:
+    """Each span is the lowest rating of a class, the highest, and the class."""
+
+    spans: list[tuple[float, float, str]]
+
+    def class_of(self, rating: float) -> str | None:
+        return next((name for low, high, name in self.spans if low <= rating <= high), None)
+
+    def check_scale(self, labels: Sequence[str], source: str) -> None:
+        """Four is praise out of five, and a complaint out of ten."""
+        counts, top = Counter(labels), max([5, *(high for _, high, _ in self.spans)])
+        scales = {float(out_of[1]): x for x in counts if (out_of := _SCALE.search(label_key(x)))}
+        if len(scales) > 1:
+            raise BushuError(
+                f"{source}: {listed(scales.values(), 3)} are ratings on different scales. "
+                "Put them all on one."
+            )
+        above = [label for label in counts if (read_rating(label) or 0) > top]
+        # A few may be a survey's code for no answer, such as 99.
+        if max(scales, default=0) > top or 4 * sum(map(counts.__getitem__, above)) > len(labels):
+            raise BushuError(
+                f"{source}: ratings such as {listed(above or scales.values(), 2)} are on a longer "
+                "scale than --stars names. Name it to the top, as in 1-4=negative,7-10=positive."
+            )
+
+
+def parse_stars(rules: str) -> StarRules:
+    """Read rules such as "1-2=negative,4-5=positive"."""
     spans: list[tuple[float, float, str]] = []
-    for rule in filter(str.strip, re.split("[,，、;]", rules.replace("＝", "="))):
+    for rule in filter(str.strip, re.split("[,，、;]", str(rules).replace("＝", "="))):
         ratings, _, name = rule.partition("=")
         match = _STARS_RULE.fullmatch(unicodedata.normalize("NFKC", ratings).strip())
         if not match or not name.strip():
@@ -54,7 +83,7 @@ def parse_stars(rules: str) -> Callable[[float], str | None]:
         if any(low <= end and start <= high for start, end, _ in spans):
             raise BushuError(f"--stars: {rule!r} overlaps another range. Name each rating once.")
         spans.append((low, high, name.strip()))
-    return lambda rating: next((name for low, high, name in spans if low <= rating <= high), None)
+    return StarRules(spans)
 
 
 def merge_spellings(labels: Sequence[str], known: Sequence[str], notify: Notify) -> list[str]:

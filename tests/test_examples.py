@@ -136,3 +136,22 @@ def test_unlabelled_texts_lose_their_blanks():
     notes = []
     assert read_texts(["好", " ", None], notify=notes.append) == ["好"]
     assert notes == ["Skipped 2 rows with no text."]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        (["4/10", "2/10"], "/10' are on a longer scale"),
+        ([10, 8, 4, 2], "'10', '8' are on a longer scale"),
+        (["4/5", "4/10"], "different scales"),
+    ],
+)
+def test_ratings_out_of_ten_are_not_read_as_out_of_five(labels, message):
+    with pytest.raises(BushuError, match=message):
+        read(labels, stars=STARS)
+
+
+def test_a_scale_of_ten_and_a_code_for_no_answer_are_read():
+    examples, _ = read(["4/10", "9/10"] * 2, stars="1-4=bad,7-10=good")
+    assert examples.labels == ["bad", "good"] * 2
+    assert read([1, 5, 2, 4, 99], stars=STARS)[0].labels == ["negative", "positive"] * 2

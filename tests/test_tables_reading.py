@@ -257,3 +257,49 @@ def test_stray_quotation_marks_do_not_merge_rows_of_a_tsv(tmp_path):
     rows = "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))
     (tmp_path / "a.tsv").write_text("id\ttext\n" + rows, encoding="utf-8")
     assert read_texts(tmp_path / "a.tsv") == texts
+
+
+@pytest.mark.parametrize(
+    ("rows", "texts"),
+    [
+        ('1\t"太难吃了\ta\n2\t屏幕27"\tb\n', ['"太难吃了', '屏幕27"']),
+        ('1\t"太难吃了\n不会再来"\ta\n', ["太难吃了\n不会再来"]),
+    ],
+)
+def test_two_lines_of_a_tsv_are_told_from_one_quoted_cell(saved, rows, texts):
+    assert read_texts(saved("id\ttext\tx\n" + rows, "a.tsv")) == texts
+
+
+def test_stars_do_not_hide_the_encoding(saved):
+    texts = ["很好", "不错", "太差了", "還行吧", "难吃死了"] * 40
+    table = "评论,评分\n" + "".join(f"{text},★★★★☆\n" for text in texts)
+    assert read_texts(saved(table.encode("gbk"))) == texts
+
+
+def test_symbols_that_blur_two_encodings_get_both_named(saved):
+    rows = [f"{text}(^_^)～！！,○\n" for text in JAPANESE] * 50
+    with pytest.raises(BushuError, match="could be in .*cp932.*--encoding"):
+        read_texts(saved("".join(["text,x\n", *rows]).encode("cp932")))
+
+
+@pytest.mark.parametrize("cells", [["投诉", "表扬"] * 8, [""] * 16, ["已确认"] + [""] * 15])
+def test_a_texts_name_does_not_silently_win_over_a_column_of_sentences(saved, cells):
+    rows = "".join(f"{cell},{TEXTS[n % 4]}{n}\n" for n, cell in enumerate(cells))
+    with pytest.raises(BushuError, match="any of '内容', '客户原话'"):
+        read_texts(saved("内容,客户原话\n" + rows))
+
+
+def test_short_reviews_that_repeat_are_still_the_text_beside_a_reply(saved):
+    rows = "".join(f"好评,感谢您第{n}次光临，欢迎再来\n" for n in range(9))
+    assert read_texts(saved("评论,商家回复\n" + rows)) == ["好评"] * 9
+
+
+def test_the_first_of_a_series_of_codes_is_no_header(saved):
+    with pytest.raises(BushuError, match="'A001', .*--no-header"):
+        read_texts(saved(lines("A00{n},{text}\n")))
+
+
+def test_a_lone_header_that_is_asked_for_makes_one_column(saved):
+    texts = ["好吃,便宜,量大", "难吃,贵,量少", "干净,安静,方便", "吵,脏,旧"]
+    path = saved("\n".join(["评论", *texts]))
+    assert read_texts(path, ReadOptions(text_column="评论")) == texts

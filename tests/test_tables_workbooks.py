@@ -13,7 +13,7 @@ from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
 
 from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import read_texts
+from bushu.datasets.examples import read_examples, read_texts
 from bushu.datasets.tables import ReadOptions, extend_table
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -183,3 +183,34 @@ def test_a_hostile_or_damaged_sheet_is_refused(source, change, message):
     rewrite(source, SHEET, change)
     with pytest.raises(BushuError, match=message):
         extend(source)
+
+
+def test_a_filter_that_cannot_grow_is_reported(source):
+    book = workbook(data=[*REVIEWS, [3, "一般", None, "note"]])
+    book["data"].auto_filter.ref = "A1:B4"
+    book.save(source)
+    notes = []
+    extend(source, notify=notes.append)
+    assert "outside the sheet's filter" in notes[-1]
+
+
+def test_of_sheets_with_one_header_the_first_is_read(source):
+    workbook(January=REVIEWS, February=REVIEWS + [[3, "一般"]] * 20).save(source)
+    assert read_texts(source) == ["好吃", "太咸了"]
+
+
+def test_a_few_notes_do_not_outrank_a_long_sheet_with_unknown_names(source):
+    texts = [f"第{n}次来，还是很好吃" for n in range(60)]
+    data = [["订单号", "客户原话"], *enumerate(texts)]
+    workbook(data=data, log=[["版本", "内容"], [1, "修改了表头"], [2, "增加了字段"]]).save(source)
+    assert read_texts(source) == texts
+
+
+def test_a_merged_label_holds_for_each_of_its_rows(source):
+    labels = ["good", None, None, "bad", None]
+    book = workbook(data=[["text", "label"], *zip("一二三四五", labels, strict=True)])
+    book["data"].merge_cells("B2:B3")
+    book["data"].merge_cells("B5:B6")
+    book.save(source)
+    examples = read_examples(source)
+    assert (examples.texts, examples.labels) == (list("一二四五"), ["good", "good", "bad", "bad"])

@@ -105,9 +105,23 @@ def _named_as_text(table: Table, columns: list[int]) -> list[int]:
     found = _prefer(found, lambda column: not _holds_categories(table.values(column)))
     # "Reviews" may be a count of them, but "text" is what it says.
     are_counts = all(_mostly(table.values(c), NUMBER_OR_DATE.fullmatch) for c in found)
-    if are_counts and not _named(table, found, {"text", "文本", "テキスト"}):
+    if are_counts and not _named(table, found, names.PLAINLY_TEXT):
         return _reading_as_text(table, columns) or found
-    return found
+    return found + _rivals(table, found, columns) if len(found) == 1 else found
+
+
+def _rivals(table: Table, named: list[int], columns: list[int]) -> list[int]:
+    """Columns of sentences, where the one with a text's name is nearly empty or has categories."""
+    values = table.values(named[0])
+    if _named(table, named, names.PLAINLY_TEXT):
+        return []
+    return [
+        column
+        for column in _reading_as_text(table, [c for c in columns if c not in named])
+        if not names.PART_OF_OTHER.search(name_key(table.header[column]))
+        and not _holds_categories(table.values(column))
+        and (_holds_categories(values) or 10 * len(values) < len(table.values(column)))
+    ]
 
 
 def _reading_as_text(table: Table, columns: list[int]) -> list[int]:

@@ -61,6 +61,8 @@ def _fit(head: list[str], dialect: Dialect, suffix: str, options: ReadOptions) -
     width = max(widths, key=lambda n: (widths[n], n))
     share = widths[width] / len(rows)
     if header is rows[0]:  # one name: a title, or a single column whose texts hold separators
+        if names.name_key(str(options.text_column)) == names.name_key(header.text(0)):
+            return 0
         return share if width > 2 and widths[width] == len(rows) - 1 > 2 else 0
     if suffix in _TABLE_SUFFIXES:
         own_separator = dialect.separator == _TABLE_SUFFIXES[suffix]
@@ -114,7 +116,7 @@ def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Ro
                         f"{source}, row {number + 1}: {len(cells):,} cells, and the limit is "
                         f"{limits.MAX_COLUMNS:,}. Put each text in a row of its own."
                     )
-                if len(taken) > 1 and dialect.separator == "\t" and _are_rows(taken):
+                if len(taken) > 1 and dialect.separator == "\t" and _are_rows(taken, cells):
                     raise csv.Error("a quotation mark that is part of a text")
                 if number or not _SEPARATOR_LINE.fullmatch(taken[0]):
                     number += 1
@@ -134,10 +136,9 @@ def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Ro
             taken.clear()
 
 
-def _are_rows(lines: list[str]) -> bool:
-    """A quoted cell seldom has the same number of tabs on each of its lines."""
-    tabs = {line.count("\t") for line in lines}
-    return len(lines) > 2 and len(tabs) == 1 and tabs != {0}
+def _are_rows(lines: list[str], cells: list[str]) -> bool:
+    """A quoted cell seldom holds just the tabs that make each of its lines a whole row."""
+    return len({line.count("\t") for line in lines}) == 1 and any("\t" in cell for cell in cells)
 
 
 def _within_width(source: str, rows: Iterator[Row], width: int) -> Iterator[Row]:

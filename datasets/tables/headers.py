@@ -106,8 +106,16 @@ def _find_header(source: str, filled: list[Row], options: ReadOptions) -> Row | 
 def _looks_like_data(first: Row, below: list[Row]) -> bool:
     if _recurs(first, below) or NUMBER_OR_DATE.fullmatch(first.text(0).strip()[:200]):
         return True
+    if below and any(_is_one_of_a_series(first, below, n) for n in range(extent(first))):
+        return True
     # A Japanese survey's header asks in full sentences.
     return _holds_values(first) and not any("ください" in str(cell) for cell in first.cells)
+
+
+def _is_one_of_a_series(first: Row, below: list[Row], column: int) -> bool:
+    """Such as A001 above A002 and A003."""
+    shape, *others = (re.sub(r"\d", "0", row.text(column)[:200]) for row in [first, *below[:20]])
+    return "0" in shape and not shape.isdecimal() and all(other == shape for other in others)
 
 
 def _keys(row: Row) -> list[str]:

@@ -38,6 +38,7 @@ TEXT = _names("""
     テキスト 本文 文 文章 レビュー レビュー本文 レビュー内容 コメント 口コミ クチコミ 感想 ご意見
     ご感想 自由記述 自由回答
 """)
+PLAINLY_TEXT = _names("text 文本 テキスト")
 PART_OF_TEXT = _parts("""
     text review comment content feedback message 文本 正文 内容 內容 评论 評論 评价 評價 点评 留言
     反馈 意见 意見 建议 建議 テキスト 本文 レビュー コメント 口コミ クチコミ 感想 記述 要望 の声

@@ -54,7 +54,7 @@ class SheetXml:
             for name in dict.fromkeys(source.namelist()):
                 if name == self._sheet.part:
                     with target.open(name, "w") as part:
-                        part.writelines(self._extended(columns, results))
+                        part.writelines(self._extended(columns, results, notify))
                     continue
                 with explaining_damage(f"The workbook's part {name}"):
                     content = source.read(name)
@@ -92,7 +92,9 @@ class SheetXml:
             column = _column_number(_attribute(cell[2], "r")) or column + 1
             yield column, cell
 
-    def _extended(self, columns: Sequence[str], results: Results) -> Iterator[bytes]:
+    def _extended(
+        self, columns: Sequence[str], results: Results, notify: Notify
+    ) -> Iterator[bytes]:
         yield self._widened_head(len(columns))
         header = [(self._header_row, columns)] if self._header_row else []
         additions = chain(header, ((row.number, added) for row, added in results if added))
@@ -108,7 +110,10 @@ class SheetXml:
                 yield row[0]
         if pending:
             raise BushuError("The sheet's rows are out of order. Open it and save it again.")
-        yield self._widened_filters(self._xml[self._end :], len(columns))
+        tail = self._widened_filters(self._xml[self._end :], len(columns))
+        if tail == self._xml[self._end :] and re.search(rb"autoFilter\s[^>]*?" + _RANGE, tail):
+            notify("The new columns are outside the sheet's filter: sorting it will not move them.")
+        yield tail
 
     def _extended_row(self, number: int, row: re.Match[bytes], added: AddedCells) -> bytes:
         cells = list(self._cells(row))

@@ -17,6 +17,7 @@ from bushu.datasets.tables import limits
 from bushu.datasets.tables.table import Notify
 
 _HEAD_BYTES = 256 * 1024
+_TOO_NOISY_TO_RANK = 0.2
 _ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
@@ -137,12 +138,19 @@ def read_lines(stream: Stream, encoding: str | None, notify: Notify) -> Iterator
 def _find_encoding(stream: Stream) -> str:
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(stream.head, cp_isolation=list(_ENCODINGS))
+    # ★ ratings and kaomoji pass for noise, so at the usual threshold no encoding would be found.
+    matches = from_bytes(stream.head, cp_isolation=list(_ENCODINGS), threshold=1.0)
     # A few rare characters may score better as another encoding, but UTF-8 seldom fits by chance.
     match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if match is None:
         raise BushuError(
-            f"{stream.source} is not text in any of {', '.join(_ENCODINGS.values())}. "
-            "Name its encoding with --encoding, or save it as UTF-8 CSV or .xlsx."
+            f"{stream.source} is not text in any of {', '.join(_ENCODINGS.values())}, or has a "
+            "damaged character. Name its encoding with --encoding, which shows the line at fault, "
+            "or save it as UTF-8 CSV or .xlsx."
+        )
+    if match.encoding != "utf_8" and match.chaos >= _TOO_NOISY_TO_RANK and len(matches) > 1:
+        raise BushuError(
+            f"{stream.source} could be in {' or '.join(each.encoding for each in matches)}. "
+            "Name the right one with --encoding, or save it as UTF-8 CSV or .xlsx."
         )
     return match.encoding

@@ -19,6 +19,7 @@ from bushu.datasets.tables.table import Notify, ReadOptions, Row, Table, listed,
 
 # How a workbook spells characters that XML cannot hold.
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2})_")
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})["']""")
 
 
 @dataclass
@@ -27,6 +28,17 @@ class Sheet:
     part: str
     stated_rows: int | None
     has_macros: bool
+
+    def merged_rows(self, column: int) -> dict[int, int]:
+        """The last row of each merged range that starts in this column, by its first row."""
+        from openpyxl.utils import column_index_from_string
+
+        ranges = _MERGED.findall(self.archive.read(self.part))
+        return {
+            int(first): int(last)
+            for letters, first, last in ranges
+            if column_index_from_string(letters.decode()) == column + 1
+        }
 
 
 def read_workbook(stream: Stream, options: ReadOptions, notify: Notify) -> Table:
@@ -56,11 +68,14 @@ def read_workbook(stream: Stream, options: ReadOptions, notify: Notify) -> Table
         tables[sheet.title] = table
     promise = {title: _promise(table, options) for title, table in tables.items()}
     # The sheet that could not be read may be the real one, unless another names its text.
-    if errors and not any(is_named for _, is_named, _ in promise.values()):
+    if errors and not any(is_named for *_, is_named in promise.values()):
         raise next(iter(errors.values()))
     if not tables:
         raise BushuError(f"{stream.source}: every sheet is empty. Check that it was saved.")
     chosen = max(promise, key=promise.__getitem__)
+    if tables[chosen].header_row:
+        alike = [title for title in tables if tables[title].header == tables[chosen].header]
+        chosen = next((title for title in alike if tables[title].sample), chosen)
     if others := [title for title in [*tables, *errors] if title != chosen]:
         notify(
             f"{stream.source}: using sheet {chosen!r}, not {listed(others)}. --sheet picks another."
@@ -124,8 +139,8 @@ def _candidates(source: str, sheets: list[Any], wanted: str | None) -> list[Any]
     return found
 
 
-def _promise(table: Table, options: ReadOptions) -> tuple[bool, bool, int]:
-    """Rank a sheet: data outdoes a cover page by its column names, then by its length."""
+def _promise(table: Table, options: ReadOptions) -> tuple[bool, int, bool]:
+    """Rank a sheet: data outdoes a cover page or a few notes by its length and column names."""
     is_named = bool(table.header_row and named_header([Row(1, table.header)], options))
     try:
         find_text_columns(table, options)
@@ -133,7 +148,8 @@ def _promise(table: Table, options: ReadOptions) -> tuple[bool, bool, int]:
         has_text = is_named and options.text_column is None
     else:
         has_text = True
-    return has_text and bool(table.sample), is_named, min(len(table.sample), 50)
+    length = min(len(table.sample) * (10 if is_named else 1), 100)
+    return has_text and bool(table.sample), length, is_named
 
 
 def _rows(source: str, sheet: Any) -> Iterator[Row]:
