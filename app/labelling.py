@@ -1,10 +1,12 @@
 """The columns that bushu adds to a table, and the summary of what went into them."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypedDict
 
 from bushu.console import Console
+from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
 from bushu.datasets.tables import ReadOptions, extend_table
 from bushu.results import FLAGS, Prediction
@@ -35,6 +37,11 @@ class Labelling:
     def run(
         self, source: StrPath, output: StrPath | None, options: ReadOptions, console: Console
     ) -> int:
+        if not isinstance(source, str | os.PathLike):
+            raise BushuError(
+                f"Expected a file's path, not a {type(source).__name__}. "
+                "Use `label_frame` for a DataFrame, and `predict` for texts."
+            )
         with console.task("Labelling"):
             rows = extend_table(
                 source,

@@ -14,6 +14,7 @@ from bushu.datasets.ngrams import FIRST_ID, UNKNOWN, NgramIndex
 from bushu.datasets.normalise import MAX_CHARACTERS, ScriptFolding, normalise_all
 from bushu.datasets.radicals import MAX_COMPONENTS, PARTS_PER_CHARACTER, RadicalTable, is_han
 from bushu.datasets.segment import split_words
+from bushu.datasets.tables import as_texts
 
 WORD_LENGTH = 4
 # Marks a symbol as a part, so that 木 inside 林 and 木 on its own have different ids.
@@ -134,7 +135,7 @@ class TextEncoder:
 
     def encode(self, texts: Sequence[str]) -> dict[str, NDArray]:
         """The model's input tensors for raw texts, padded to the longest."""
-        segmented = [self.segment(text) for text in self.normalise(texts)]
+        segmented = [self.segment(text) for text in self.normalise(as_texts(texts))]
         return self.inputs(segmented, max([1, *map(len, segmented)]))
 
     def to_config(self) -> dict[str, Any]:

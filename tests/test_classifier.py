@@ -137,3 +137,15 @@ def test_scores_worked_out_by_hand():
     assert (result.classes["b"].precision, result.classes["b"].recall) == (0.5, 1)
     assert wilson_interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
     assert calibration_error(np.array([0.9, 0.9, 0.6]), np.array([1, 0, 1])) == pytest.approx(0.4)
+
+
+def test_the_wrong_kind_of_argument_gets_the_right_advice(small):
+    frame = pd.DataFrame({"text": ["很好", "很差"], "label": small.labels})
+    with pytest.raises(bushu.BushuError, match="label_frame"):
+        small.label_file(frame)
+    with pytest.raises(bushu.BushuError, match="label_column"):
+        small.evaluate(frame, "label")
+    with pytest.raises(bushu.BushuError, match="--stars: cannot read"):
+        small.evaluate(frame, stars={1: "bad"})
+    with pytest.raises(bushu.BushuError, match="Wrap it in a list"):
+        small.encoder.encode("房间很干净")

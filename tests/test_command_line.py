@@ -1,4 +1,5 @@
 import csv
+import importlib.metadata
 import io
 import json
 import signal
@@ -26,6 +27,10 @@ def test_predicting_needs_no_framework_and_pipes_csv(npz_file):
     assert first[:3] == ["007", "非常满意，\n很好", "positive"]
     assert second == ["NA", "", "", "0.0", "empty"]
     assert run.stderr.endswith("2 rows. Labels: positive 1. Flags: empty 1.\n")
+
+
+def test_version():
+    assert command("--version").stdout == f"bushu {importlib.metadata.version('bushu')}\n"
 
 
 def test_texts_from_options_with_evidence(npz_file):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -9,7 +10,6 @@ from bushu.cli import training, using
 from bushu.datasets.errors import BushuError
 
 app = typer.Typer(
-    help="Small text classifiers for Chinese and Japanese that read radicals.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -26,6 +26,23 @@ for command in (
     using.radicals,
 ):
     app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"bushu {version('bushu')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Small text classifiers for Chinese and Japanese that read radicals."""
 
 
 def main() -> None:

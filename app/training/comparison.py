@@ -152,7 +152,7 @@ def run_once(learnt: Examples, tested: Examples, settings: Settings, console: Co
 
 def summarise(runs: Mapping[str, Sequence[Run]]) -> list[dict[str, Any]]:
     """A row for each model, best first. `p_value` is for its difference from the best."""
-    hits = {model: np.mean([_correct(run) for run in each], axis=0) for model, each in runs.items()}
+    hits = {model: mean_hits(each) for model, each in runs.items()}
     ranked = sorted(runs, key=lambda model: -hits[model].mean())
     rows = []
     for model in ranked:
@@ -173,6 +173,11 @@ def summarise(runs: Mapping[str, Sequence[Run]]) -> list[dict[str, Any]]:
             }
         )
     return rows
+
+
+def mean_hits(runs: Sequence[Run]) -> np.ndarray:
+    """For each test row, the share of these runs that got it right."""
+    return np.mean([_correct(run) for run in runs], axis=0)
 
 
 def paired_test(hits: np.ndarray, other_hits: np.ndarray) -> float:
