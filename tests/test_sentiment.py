@@ -31,3 +31,16 @@ def test_everyday_sentences(lang):
 )
 def test_opposites_get_opposite_labels(name, texts):
     assert [each.label for each in bushu.load(name).predict(texts)] == ["positive", "negative"]
+
+
+@pytest.mark.parametrize(
+    ("name", "non_answers", "complaint"),
+    [
+        ("zh-sentiment", ["无", "没有", "此用户没有填写评价", "此用户没有评论"], "没有热水"),
+        ("ja-sentiment", ["なし", "特になし"], "お湯が出なくて最悪"),
+    ],
+)
+def test_no_answer_is_no_confident_complaint(name, non_answers, complaint):
+    *blanks, real = bushu.load(name).predict([*non_answers, complaint])
+    assert all("unsure" in each.flags for each in blanks)
+    assert (real.label, real.flags) == ("negative", ())

@@ -63,7 +63,8 @@ def chinese_rows(data: Path, leave_out: list[str]) -> Sources:
         # A few can be held out, or training would stop before contrast and negation are learnt.
         "composed anew": sorted(set(sentences.composed("zh", 3)) - set(composed)),
         "written": (reviews + sentences.written("zh-negation")) * 2,
-        "neutral": neutral,
+        # What shops and surveys record for no answer is made of words that complaints use.
+        "neutral": neutral + sentences.written("zh-non-answers") * 8,
         "composed": composed,
         "chained": list(sentences.chained(reviews, neutral, 4000)),
     }
