@@ -18,7 +18,7 @@ from bushu.datasets.encoder import TextEncoder
 from bushu.datasets.radicals import SPLITTING_RULES, is_han, load_table
 from bushu.datasets.segment import detect_language
 from bushu.datasets.vocabulary import with_vocabulary
-from bushu.training.comparison import run_once, summarise
+from bushu.training.comparison import mean_hits, run_once, summarise
 from bushu.training.job import check_settings
 
 # Runs on the region sets take about two minutes or less, so only they get several seeds.
@@ -31,6 +31,8 @@ COMPARATORS = ("ngrams", "ngrams-tfidf", "fasttext-bigram", "d-lstm", "region", 
 # 93% of ag_news's rows fit. At their papers' 1,000 characters, these two would spend the time
 # limit on padding.
 FIXED_LENGTH_COMPARATORS, LENGTH = ("char-convnet", "vdcnn"), 320
+# The trial that each part's claims are about, which the others are measured against.
+SUBJECTS = defaultdict(lambda: "region", radical="radical", splitting="radical")
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,29 @@ def count_symbols(data: Path, name: str) -> dict[str, int | str]:
     return found
 
 
+def difference(runs: list[Any], others: list[Any]) -> str:
+    """In points of accuracy, with a 95% interval from the row-by-row differences."""
+    points = 100 * (mean_hits(runs) - mean_hits(others))
+    return f"{points.mean():+.1f} ± {1.96 * points.std(ddof=1) / len(points) ** 0.5:.1f}"
+
+
+def print_runs(title: str, runs: dict[str, list[Any]], subject: str) -> None:
+    subjects = runs.get(subject)
+    rows = [
+        [
+            row["model"] + (" (stopped)" if row["timed_out"] else ""),
+            f"{100 * row['accuracy']:.1f}",
+            difference(runs[row["model"]], subjects) if subjects else "",
+            f"{row['loss']:.3f}",
+            f"{row['parameters']:,}",
+            row["seeds"],
+        ]
+        for row in summarise(runs)
+    ]
+    header = ["model", "accuracy, %", f"against {subject}", "loss", "parameters", "seeds"]
+    print_markdown(title, header, rows)
+
+
 def main() -> None:
     command = parser(__doc__)
     parts = ["counts", *dict.fromkeys(part for part, _, _ in experiments())]
@@ -135,19 +160,7 @@ def main() -> None:
 
     for part, name, trials in experiments():
         runs = finished[part, name]
-        rows = [
-            [
-                row["model"] + (" (stopped)" if row["timed_out"] else ""),
-                f"{100 * row['accuracy']:.1f}",
-                f"{row['p_value']:.3f}",
-                f"{row['loss']:.3f}",
-                f"{row['parameters']:,}",
-                row["seeds"],
-            ]
-            for row in summarise(runs)
-        ]
-        header = ["model", "accuracy, %", "p against the best", "loss", "parameters", "seeds"]
-        print_markdown(f"{part}: {name}", header, rows)
+        print_runs(f"{part}: {name}", runs, SUBJECTS[part])
         if waiting := [str(trial) for trial in trials if str(trial) not in runs]:
             print(f"\nNot run: {', '.join(waiting)}.")
 
