@@ -1,4 +1,4 @@
-"""The experiments of both papers. The whole takes many hours on two cores.
+"""The experiments of both papers. The whole takes about six hours on one core.
 
 Finished runs are kept in benchmarks/papers.jsonl, which is committed, so running this again
 goes on from there. DATA also holds the CHISE tables, in the folder chise.
