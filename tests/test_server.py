@@ -79,6 +79,17 @@ def test_a_wrong_option_is_refused(client, form):
     assert client.post("/label", files={"file": ("a.csv", TABLE)}, data=form).status_code == 422
 
 
+def test_json_under_another_content_type_gets_advice(client):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    response = client.post("/predict", content='{"texts": []}', headers=form)
+    assert response.status_code == 422 and "application/json" in response.json()["detail"]
+
+
+def test_a_refusal_names_no_path_on_the_server(client):
+    response = client.post("/label", files={"file": ("a.xlsm", TABLE)})
+    assert response.json()["detail"].startswith("Cannot write a-labelled.xlsm")
+
+
 def test_only_the_last_suffix_names_the_format(client):
     response = client.post("/label", files={"file": ("a.xlsx.2024.csv", TABLE)})
     assert response.headers["Content-Disposition"].endswith('"a.xlsx.2024-labelled.csv"')
@@ -143,6 +154,10 @@ def test_the_page_in_a_browser(npz_file, browser, tmp_path):
                 page.set_input_files("#file", tmp_path / "评论.xlsx")
             assert download.value.suggested_filename == "评论-labelled.xlsx"
             download.value.save_as(tmp_path / "out.xlsx")
+            page.fill("#sheet", "十二月")
+            page.set_input_files("#file", tmp_path / "评论.xlsx")
+            expect(page.locator("#status.error")).to_contain_text("十二月", timeout=30_000)
+            assert "--" not in page.inner_text("#status")
         finally:
             server.terminate()
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["C3"].value == "positive"

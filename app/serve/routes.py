@@ -60,6 +60,8 @@ def create_app(classifier: Classifier) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     async def refuse(request: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):
+            return _JSON({"detail": "Send JSON, with Content-Type: application/json."}, 422)
         first = error.errors()[0]
         return _JSON({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"[:500]}, 422)
 
@@ -98,6 +100,7 @@ def create_app(classifier: Classifier) -> FastAPI:
             folder.name, "upload" + (given if re.fullmatch(r"\.[a-z]{1,8}", given) else "")
         )
         output = Path(folder.name, f"labelled{suffix}")
+        download = f"{stem[:100] or 'table'}-labelled{suffix}"
         options = ReadOptions(text_column or None, None, sheet or None, encoding or None, no_header)
 
         def work() -> None:
@@ -106,6 +109,7 @@ def create_app(classifier: Classifier) -> FastAPI:
             Labelling(classifier, explain).run(source, output, options, console)
 
         def in_their_names(message: str) -> str:
+            message = message.replace(str(output), download)
             return re.sub(f"{re.escape(str(source))}|^{source.name}\\b", lambda _: name, message)
 
         try:
@@ -118,7 +122,7 @@ def create_app(classifier: Classifier) -> FastAPI:
             output,
             headers={"Bushu-Notes": quote(notes, errors="replace")},
             media_type="application/octet-stream",
-            filename=f"{stem[:100] or 'table'}-labelled{suffix}",
+            filename=download,
             background=BackgroundTask(folder.cleanup),
         )
 
