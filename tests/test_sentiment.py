@@ -44,3 +44,11 @@ def test_no_answer_is_no_confident_complaint(name, non_answers, complaint):
     *blanks, real = bushu.load(name).predict([*non_answers, complaint])
     assert all("unsure" in each.flags for each in blanks)
     assert (real.label, real.flags) == ("negative", ())
+
+
+@pytest.mark.parametrize(
+    ("text", "raised"),
+    [("这家店的服务态度很好", True), ("品質最高大満足", False), ("贴心の店です", False)],
+)
+def test_chinese_is_unfamiliar_to_the_japanese_model(text, raised):
+    assert ("unfamiliar" in bushu.load("ja-sentiment").predict([text])[0].flags) == raised
