@@ -115,10 +115,15 @@ class Classifier:
             notify=notify,
         )
         scores = self.predict_proba(examples.texts)
+        if seen_share := self._manifest.seen.share_of(self.encoder.normalise(examples.texts)):
+            notify(
+                f"The model was trained on about {seen_share:.0%} of these texts, "
+                "so it will score lower on new ones."
+            )
         if report is not None:
             from bushu.report import write_report
 
-            write_report(report, self, examples, scores)
+            write_report(report, self, examples, scores, seen_share)
         return evaluate_scores(scores, self.labels, examples.labels)
 
     def label_file(

@@ -1,6 +1,8 @@
 """Notes and progress on stderr, and tables on stdout."""
 
+import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -63,6 +65,22 @@ class Console:
         pace = (time.monotonic() - self._started) / (share - self._first_share)
         minutes, seconds = divmod(round(pace * (1 - share)), 60)
         return f", up to {minutes}:{seconds:02} left"
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold Ctrl-C back until the block ends, so that it cannot lose a finished model."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if held:
+        signal.raise_signal(signal.SIGINT)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

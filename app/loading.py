@@ -1,6 +1,7 @@
 """Opening a model file or a bundled model, and saying what is wrong with one that will not."""
 
 import json
+import os
 import zipfile
 from importlib import resources
 from pathlib import Path
@@ -32,6 +33,11 @@ def bundled_models() -> dict[str, Path]:
 
 
 def open_model(name: StrPath) -> Scorer:
+    if not isinstance(name, str | os.PathLike):
+        raise BushuError(
+            f"Expected a model's path or a bundled model's name, not a {type(name).__name__}. "
+            "Save the model, and give that file."
+        )
     path = Path(name)
     if not path.is_file():
         bundled = bundled_models()

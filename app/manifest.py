@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from bushu.datasets.encoder import TextEncoder
 from bushu.datasets.errors import BushuError
+from bushu.datasets.overlap import SeenTexts
 
 FORMAT = 1
 DEFAULT_MODEL = "radical-region"
@@ -18,6 +19,7 @@ class Manifest:
     encoder: TextEncoder
     sizes: dict[str, int] = field(default_factory=dict)
     unsure_below: float = 0.7
+    seen: SeenTexts = SeenTexts()
 
     def to_json(self) -> str:
         content = {
@@ -26,6 +28,7 @@ class Manifest:
             "labels": self.labels,
             "sizes": self.sizes,
             "unsure_below": self.unsure_below,
+            "seen": self.seen.hashes,
             "encoder": self.encoder.to_config(),
         }
         return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
@@ -45,4 +48,5 @@ class Manifest:
             encoder,
             content["sizes"],
             content["unsure_below"],
+            SeenTexts(tuple(map(int, content.get("seen", ())))),
         )

@@ -89,10 +89,12 @@ def load(name: str, folder: StrPath | None = None) -> tuple["DataFrame", "DataFr
         raise BushuError(f"There is no public set {name!r}. Choose one of {', '.join(_SETS)}.")
     public = _SETS[name]
     home = Path(pooch.os_cache("bushu") if folder is None else folder).expanduser()
-    files = [
-        _fetch(f"{_HOST}/{public.location}/{file}", checksum, home / file)
-        for file, checksum in public.checksums.items()
-    ]
+    urls = {home / file: f"{_HOST}/{public.location}/{file}" for file in public.checksums}
+    try:
+        files = [_fetch(url, public.checksums[path.name], path) for path, url in urls.items()]
+    except OSError as error:
+        steps = " ".join(f"Download {url} and put it at {path}." for path, url in urls.items())
+        raise BushuError(f"Cannot get {name} ({type(error).__name__}). {steps}") from error
     train: list[tuple[str, str]] = []
     test: list[tuple[str, str]] = []
     seen = {""}
@@ -118,10 +120,6 @@ def _fetch(url: str, checksum: str, path: Path) -> bytes:
         raise BushuError(
             f"The download of {url} does not have the published checksum. "
             f"Try again, or put the original file at {path}."
-        ) from error
-    except OSError as error:
-        raise BushuError(
-            f"Cannot get {path.name} ({type(error).__name__}). Download {url} and put it at {path}."
         ) from error
     # Checked here because pooch would overwrite a user's file of the same name.
     if hashlib.sha256(content).hexdigest() != checksum:

@@ -8,7 +8,7 @@ import sys
 
 import openpyxl
 import pytest
-from conftest import command, sample_path
+from conftest import command, python, sample_path
 
 import bushu
 
@@ -128,3 +128,23 @@ def test_training_is_quiet_and_ctrl_c_saves_the_best_so_far(tmp_path):
     ours = ("sample-ja.csv", "Training", "Epoch", "Interrupted", "Best epoch", "Saved")
     assert run.returncode == 130 and all(line.startswith(ours) for line in lines), lines
     assert bushu.load(tmp_path / "m.keras").evaluate(sample_path("ja")).accuracy > 0.8
+
+
+def test_ctrl_c_waits_for_a_save():
+    code = """
+import signal
+from bushu.console import uninterrupted
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with uninterrupted():
+    signal.raise_signal(signal.SIGINT)
+    print("saved")
+print("went on")
+"""
+    run = python(code)
+    assert run.stdout == "saved\n" and "KeyboardInterrupt" in run.stderr
+
+
+def test_exporting_says_when_it_prunes(tmp_path):
+    run = command("export", "zh-sentiment", "-o", tmp_path / "m.npz")
+    kept = len(bushu.load(tmp_path / "m.npz").encoder.ngrams)
+    assert f"it keeps {kept:,} of" in run.stderr

@@ -56,7 +56,8 @@ ARGUMENTS = {
     "layers.StridedCharConv.__init__": "widths strides filters",
     "serve.create_app": "classifier",
     "serve.run": "classifier * host port",
-    "sklearn.BushuClassifier": "model * lang epochs seed start_from sizes verbose",
+    "sklearn.BushuClassifier": "model * lang epochs seed start_from radicals splitting tokens "
+    "sizes max_minutes verbose",
 }
 FIELDS = {
     bushu.Prediction: "label confidence flags",
@@ -65,7 +66,7 @@ FIELDS = {
     bushu.Evaluation: "rows accuracy accuracy_interval macro_f1 loss calibration_error labels "
     "classes confusion",
     Reading: "character parts components",
-    Pretraining: "accuracy loss frequency_accuracy frequency_loss",
+    Pretraining: "accuracy loss frequency_accuracy frequency_loss interrupted",
 }
 TABLE = "--text-column --label-column --sheet --encoding --no-header"
 TRAINING = f"-o --output --lang --epochs --radicals --size --max-minutes {TABLE}"

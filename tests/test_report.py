@@ -1,3 +1,5 @@
+import html
+
 import numpy as np
 import pytest
 
@@ -39,3 +41,11 @@ def test_a_training_report_finds_planted_faults_and_keeps_text_as_text(sample, b
     assert page.locator("#learning circle").count() == 4
     counts = page.locator("#confusion td[style]").all_inner_texts()
     assert sum(map(int, counts)) == 243
+
+
+def test_classes_on_one_side_only_are_named_and_not_called_mislabelled(small, tmp_path):
+    texts = ["非常满意，很好", "非常满意，很好，推荐"]
+    small.evaluate(texts, ["positive", "neutral"], report=tmp_path / "r.html")
+    page = html.unescape((tmp_path / "r.html").read_text("utf-8"))
+    assert "No row of 'negative'" in page and "no class 'neutral'" in page
+    assert "Probably mislabelled: 0" in page

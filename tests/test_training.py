@@ -8,7 +8,7 @@ from bushu.datasets.examples import read_examples
 from bushu.evaluation import log_loss
 from bushu.runtime.model import softmax
 from bushu.training import epochs
-from bushu.training.api import fit
+from bushu.training.api import blank_encoder, fit
 from bushu.training.blend import fit_blend
 from bushu.training.comparison import paired_test
 from bushu.training.job import check_settings
@@ -103,10 +103,11 @@ def test_two_hundred_classes(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_much_repeated_text_takes_its_commonest_label(sample):
+def test_a_much_repeated_text_takes_its_commonest_label(sample, capsys):
     texts = sample.texts + ["无"] * 60
     labels = sample.labels + ["none"] * 58 + ["negative"] * 2
     assert bushu.train(texts, labels, epochs=1).predict(["无"])[0].label == "none"
+    assert "That leaves out 'none'" in capsys.readouterr().err
 
 
 @pytest.mark.slow
@@ -126,10 +127,11 @@ def test_going_on_from_a_model_with_its_labels_renamed(npz_file, sample):
 
 
 @pytest.mark.slow
-def test_going_on_from_a_model_with_other_classes(keras_file, sample):
+def test_going_on_from_a_model_with_other_classes(keras_file, sample, capsys):
     topics = ["房" if "房" in text else "吃" if "吃" in text else "别的" for text in sample.texts]
-    grown = bushu.train(sample.texts[:200], topics[:200], start_from=keras_file, epochs=1)
-    assert grown.evaluate(sample.texts[200:], topics[200:]).accuracy >= 0.85
+    grown = bushu.train(sample.texts[50:], topics[50:], start_from=keras_file, epochs=1)
+    assert "learning them anew" in capsys.readouterr().err
+    assert grown.evaluate(sample.texts[:50], topics[:50]).accuracy >= 0.85
 
 
 @pytest.mark.slow
@@ -181,3 +183,27 @@ def test_scikit_learn(sample):
     texts = ["非常满意，很好", "太差了，很失望"]
     assert fitted.predict(texts).tolist() == [10, 9]
     assert fitted.predict_proba(texts).argmax(axis=1).tolist() == [1, 0]
+
+
+@pytest.mark.slow
+def test_scikit_learn_warns_of_a_class_that_it_cannot_give(sample):
+    from bushu.sklearn import BushuClassifier
+
+    labels = ["Positive"] * 3 + sample.labels[3:]
+    with pytest.warns(UserWarning, match="never be predicted: 'Positive'"):
+        fitted = BushuClassifier("ngrams", epochs=1, tokens="character").fit(sample.texts, labels)
+    assert set(fitted.predict(sample.texts)) == {"positive", "negative"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"epochs": 1.0}, "whole number"), ({"seed": "1"}, "whole"), ({"start_from": []}, "path")],
+)
+def test_an_option_of_the_wrong_kind_gets_advice(sample, options, message):
+    with pytest.raises(bushu.BushuError, match=message):
+        bushu.train(sample.texts, sample.labels, **options)
+
+
+def test_going_on_in_chinese_from_a_japanese_model_folds_the_scripts():
+    settings = check_settings(lang="zh", start_from="ja-sentiment")
+    assert blank_encoder(["不错"], settings).normalise(["不錯"]) == ["不错"]

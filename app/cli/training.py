@@ -10,7 +10,7 @@ import bushu
 from bushu.backend import require_training
 from bushu.classifier import Classifier, check_model_output
 from bushu.cli import options
-from bushu.console import Console, print_table
+from bushu.console import Console, print_table, uninterrupted
 from bushu.datasets.examples import read_examples
 from bushu.datasets.files import check_output
 from bushu.datasets.tables import ReadOptions
@@ -61,11 +61,14 @@ def train(
     try:
         outcome = fit(examples, replace(settings, judge_every_row=report is not None), console)
     except KeyboardInterrupt:
-        console.note("Interrupted before the first epoch ended. Nothing was saved.")
+        console.note("Interrupted. Nothing was saved.")
         raise
-    Classifier(outcome.model).save(output)
-    console.note(f"Saved {output}.")
+    with uninterrupted():
+        Classifier(outcome.model).save(output)
+        console.note(f"Saved {output}.")
     if outcome.interrupted:
+        if report is not None:
+            console.note(f"Skipped {report}.")
         raise Exit(_INTERRUPTED)
     if report is not None:
         from bushu.report import write_training_report
@@ -137,9 +140,11 @@ def pretrain(
     no_header: options.NoHeader = False,
 ) -> None:
     """Learn from unlabelled text, for `train --from`."""
-    bushu.pretrain(
+    result = bushu.pretrain(
         file, output, lang=lang, epochs=epochs, seed=seed, radicals=radicals or None,
         sizes=options.parse_sizes(sizes), max_minutes=max_minutes, text_column=text_column,
         label_column=label_column, sheet=sheet, encoding=encoding, no_header=no_header,
     )  # fmt: skip
     Console(verbose=True).note(f"Saved {output}.")
+    if result.interrupted:
+        raise Exit(_INTERRUPTED)

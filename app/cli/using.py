@@ -110,8 +110,12 @@ def export(
 ) -> None:
     """Write a small .npz file that runs with NumPy alone."""
     check_model_output(output, ".npz", [model])
-    bushu.load(model).export(output, max_bytes=max_bytes)
-    Console(verbose=True).note(f"Saved {output}: {output.stat().st_size:,} bytes.")
+    classifier, console = bushu.load(model), Console(verbose=True)
+    classifier.export(output, max_bytes=max_bytes)
+    console.note(f"Saved {output}: {output.stat().st_size:,} bytes.")
+    kept, had = (len(each.encoder.ngrams or ()) for each in (bushu.load(output), classifier))
+    if kept < had:
+        console.note(f"To fit, it keeps {kept:,} of {had:,} n-grams. --max-bytes allows more.")
 
 
 def serve(

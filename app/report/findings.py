@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bushu.classifier import Classifier
 from bushu.datasets.examples import Examples
+from bushu.datasets.tables.table import listed
 from bushu.evaluation import Evaluation
 
 ROWS_SHOWN = 30
@@ -66,6 +67,21 @@ def verdict(result: Evaluation, majority: float, svm: float | None) -> list[str]
     return sentences
 
 
+def cautions(known: Sequence[str], truth: Sequence[str], seen_share: float) -> list[str]:
+    """What the figures do not show."""
+    sentences = []
+    if seen_share:
+        sentences.append(
+            f"These figures are too high: the model, or one that it started from, was trained on "
+            f"about {seen_share:.0%} of these texts."
+        )
+    if unchecked := sorted(set(known).difference(truth)):
+        sentences.append(f"No row of {listed(unchecked)} was among those scored.")
+    if unknown := sorted(set(truth).difference(known)):
+        sentences.append(f"The model has no class {listed(unknown)}, and misses every such row.")
+    return sentences
+
+
 def coverage_curve(confidence: NDArray, correct: NDArray) -> list[tuple[float, float]]:
     order = np.argsort(-confidence, kind="stable")
     running = np.cumsum(correct[order]) / np.arange(1, len(order) + 1)
@@ -107,7 +123,7 @@ def suspects(examples: Examples, labels: Sequence[str], scores: NDArray) -> list
             examples.rows, examples.texts, examples.labels, scores.argmax(1), scores.max(1),
             strict=True,
         )
-        if labels[best] != label and confidence >= _SURE_OF_ANOTHER
+        if labels[best] != label and confidence >= _SURE_OF_ANOTHER and label in labels
     ]  # fmt: skip
     return sorted(found, key=lambda suspect: -suspect.confidence)
 

@@ -1,5 +1,6 @@
 """Filling in the report's template."""
 
+import warnings
 from collections import Counter
 from importlib import resources
 from pathlib import Path
@@ -28,6 +29,7 @@ def write_report(
     classifier: Classifier,
     examples: Examples,
     scores: NDArray,
+    seen_share: float,
     judged: Examples | None = None,
     **training: Any,
 ) -> None:
@@ -55,7 +57,9 @@ def write_report(
         result=result,
         commonest=commonest,
         majority=majority,
-        verdict=findings.verdict(result, majority, training.get("svm")),
+        seen_share=seen_share,
+        verdict=findings.verdict(result, majority, None if seen_share else training.get("svm")),
+        cautions=findings.cautions(classifier.labels, judged.labels, seen_share),
         show_matrix=len(result.labels) <= _LARGEST_MATRIX,
         mix_ups=sorted(mix_ups, reverse=True),
         coverage=findings.coverage_table(confidence, correct),
@@ -83,6 +87,7 @@ def write_training_report(path: StrPath, examples: Examples, outcome: Outcome) -
         classifier,
         examples,
         outcome.held_scores,
+        outcome.seen_share,
         judged,
         svm=_svm_accuracy(classifier.encoder.normalise(examples.texts), examples, outcome),
         learning_chart=charts.line_chart(losses, ".0f", ".2f", 1),
@@ -96,6 +101,8 @@ def _svm_accuracy(normalised: list[str], examples: Examples, outcome: Outcome) -
     hits = 0
     for fold in np.unique(outcome.folds[outcome.held_rows]):
         held = outcome.folds == fold
-        svm = tfidf_svm(min_df=2 if len(texts) > 100 else 1).fit(texts[~held], labels[~held])
+        # scikit-learn suspects a regression when the classes are many and small.
+        with warnings.catch_warnings(action="ignore"):
+            svm = tfidf_svm(min_df=2 if len(texts) > 100 else 1).fit(texts[~held], labels[~held])
         hits += int((svm.predict(texts[held]) == labels[held]).sum())
     return hits / len(outcome.held_rows)

@@ -17,6 +17,7 @@ from bushu.datasets.normalise import ScriptFolding, chinese_folding, normalise
 from bushu.datasets.radicals import RadicalTable
 from bushu.datasets.segment import detect_language, require_segmenter
 from bushu.datasets.tables import ReadOptions
+from bushu.datasets.tables.table import listed
 from bushu.labelling import TableOptions
 from bushu.manifest import DEFAULT_MODEL
 from bushu.models.catalogue import ARCHITECTURES
@@ -101,6 +102,13 @@ def fit(examples: Examples, settings: Settings, console: Console) -> Outcome:
         f"Best epoch: {outcome.best_epoch}. "
         f"Accuracy on {len(outcome.held_rows):,} held-out rows: {accuracy:.1%}."
     )
+    if outcome.seen_share:
+        console.note(
+            f"That is too high: the starting model was trained on about {outcome.seen_share:.0%} "
+            "of these texts. For a fair figure, start from a model that has not met them."
+        )
+    if unchecked := sorted(set(labels).difference(labels[classes[outcome.folds >= 0]])):
+        console.note(f"That leaves out {listed(unchecked)}: each has only one distinct text.")
     return outcome
 
 
@@ -108,6 +116,7 @@ def blank_encoder(texts: Sequence[str], settings: Settings) -> TextEncoder:
     """The encoder that the model calls for, before it has learnt these texts' vocabulary."""
     sample = texts[:: max(1, len(texts) // 2000)]
     lang = settings.lang or detect_language([normalise(text) for text in sample])
+    folding = chinese_folding() if lang == "zh" and settings.fold_scripts else ScriptFolding()
     if settings.start is not None:
         encoder = settings.start.manifest.encoder
         if lang != encoder.lang and settings.lang is None:
@@ -115,8 +124,9 @@ def blank_encoder(texts: Sequence[str], settings: Settings) -> TextEncoder:
                 f"The starting model reads {encoder.lang}, and these texts look like {lang}. "
                 "To go on anyway, name their language with --lang."
             )
-        return replace(encoder, lang=lang)
-    folding = chinese_folding() if lang == "zh" and settings.fold_scripts else ScriptFolding()
+        return replace(
+            encoder, lang=lang, folding=encoder.folding if encoder.folding.source else folding
+        )
     if settings.model == DEFAULT_MODEL:
         return TextEncoder(
             lang, "character", "components", radicals=settings.radicals, folding=folding

@@ -20,6 +20,7 @@ from bushu.datasets.files import StrPath, check_output, written_whole
 from bushu.datasets.normalise import normalise
 from bushu.datasets.splits import assign_folds
 from bushu.datasets.tables import ReadOptions, write_rows
+from bushu.datasets.tables.table import counted
 from bushu.evaluation import evaluate_scores, wilson_interval
 from bushu.labelling import TableOptions
 from bushu.manifest import DEFAULT_MODEL
@@ -85,6 +86,7 @@ def compare(
         tested = read_examples(
             test, None, options, stars=stars, known_labels=known, notify=console.note
         )
+        tested = _without_learnt(tested, learnt, console)
 
     plans = _with_own_sizes(plans) if sizes else plans
     finished = _read_journal(journal)
@@ -202,6 +204,19 @@ def _split(examples: Examples) -> tuple[Examples, Examples]:
     if not held.any():
         raise BushuError(f"{examples.source} has too few distinct texts to hold some out.")
     return examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held))
+
+
+def _without_learnt(tested: Examples, learnt: Examples, console: Console) -> Examples:
+    known = set(map(normalise, learnt.texts))
+    new = [at for at, text in enumerate(tested.texts) if normalise(text) not in known]
+    if not new:
+        raise BushuError(
+            f"{tested.source}: every text is among the training rows too. "
+            "Give other rows to --test, or leave it out."
+        )
+    if repeats := len(tested.texts) - len(new):
+        console.note(f"Skipped {counted(repeats, 'test row')} whose text is trained on.")
+    return tested.take(new)
 
 
 def _fingerprint(settings: Settings, *sides: Examples) -> str:

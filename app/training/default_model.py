@@ -43,10 +43,18 @@ _MOST_NGRAMS_WITH_SINGLES = 200_000
 
 
 def train_default_model(corpus: Corpus, settings: Settings, console: Console) -> Outcome:
-    best = None
+    if settings.seen.are_among(corpus.texts):
+        # Held-out rows would flatter it, and the blend would then keep its old mistakes.
+        console.note(
+            "These rows hold nearly all that the starting model learnt from, so it has "
+            "nothing to add: training afresh."
+        )
+        blank = replace(corpus.encoder, vocabulary=(), alphabet="", ngrams=None)
+        corpus, settings = replace(corpus, encoder=blank), replace(settings, start=None)
+    seen_share, best = settings.seen.share_of(corpus.texts), None
     try:
         for outcome in _Run(corpus, settings, console).improvements():
-            best = outcome
+            best = replace(outcome, seen_share=seen_share)
     except KeyboardInterrupt:
         if best is None:
             raise
@@ -76,7 +84,8 @@ class _Run:
         encoder = with_vocabulary(encoder, texts, _RAREST_CHARACTER)
         encoder, least = with_ngrams(encoder, texts, most, min(most, _MOST_NGRAMS_WITH_SINGLES))
         assert encoder.ngrams is not None
-        self.manifest = Manifest(DEFAULT_MODEL, corpus.labels, encoder, dict(settings.sizes))
+        sizes, seen = dict(settings.sizes), settings.seen.including(texts)
+        self.manifest = Manifest(DEFAULT_MODEL, corpus.labels, encoder, sizes, seen=seen)
         self.inheritance = Inheritance() if start is None else inherit(start, encoder, order)
         if start is not None and order is not None:
             pairs = zip(np.array(start.manifest.labels)[order], corpus.labels, strict=True)

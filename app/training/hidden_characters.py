@@ -10,6 +10,7 @@ from keras import ops
 
 from bushu.console import Console
 from bushu.datasets.encoder import TextEncoder
+from bushu.datasets.errors import BushuError
 from bushu.datasets.ngrams import UNKNOWN
 from bushu.datasets.pipeline import Pipeline
 from bushu.datasets.vocabulary import with_vocabulary
@@ -36,8 +37,8 @@ _HELD_OUT_AT_MOST = 2000
 
 def train_on_hidden_characters(
     texts: list[str], encoder: TextEncoder, settings: Settings, console: Console
-) -> tuple[KerasModel, tuple[float, float, float, float]]:
-    """The model, then accuracy and loss on held-out text: its own, and by frequency alone."""
+) -> tuple[KerasModel, tuple[float, float, float, float, bool]]:
+    """The model, and the fields of `Pretraining`."""
     check_sizes(DEFAULT_MODEL, settings.sizes)
     sizes = default_sizes(DEFAULT_MODEL) | dict(settings.sizes)
     shuffled = np.random.default_rng(settings.seed).permutation(len(texts))
@@ -65,6 +66,9 @@ def train_on_hidden_characters(
     passes = passes_per_epoch(pipeline.batch_count(learnt, _BATCH_SIZE))
     checks = list(pipeline.batches(held, turns, _BATCH_SIZE, 0).map(_hide).as_numpy_iterator())
 
+    if not any(weights.any() for *_, weights in checks):
+        raise BushuError("These texts are too few or too short to pretrain on. Give more text.")
+
     def measure(by_frequency: bool) -> tuple[float, float]:
         totals = np.zeros(3)
         for batch, targets, weights in checks:
@@ -73,7 +77,7 @@ def train_on_hidden_characters(
                 logs = ops.convert_to_numpy(ops.log_softmax(trainer.predict_on_batch(batch)))
             chosen = np.take_along_axis(logs, targets[..., None], axis=-1)[..., 0]
             totals += [(weights * x).sum() for x in (1, logs.argmax(axis=-1) == targets, -chosen)]
-        accuracy, loss = totals[1:] / max(totals[0], 1)
+        accuracy, loss = totals[1:] / totals[0]
         return float(accuracy), float(loss)
 
     clock, epochs, best = Clock(console, settings), settings.epochs or _EPOCHS, None
@@ -90,15 +94,17 @@ def train_on_hidden_characters(
                 best = number, model.get_weights()
             if clock.timed_out or best is None or number - best[0] >= _PATIENCE:
                 break
+        interrupted = False
     except KeyboardInterrupt:
         if best is None:
             raise
         console.note("Interrupted: keeping the best model so far.")
+        interrupted = True
     assert best is not None
     model.set_weights(best[1])
     epoch = curve[best[0]]
     figures = (epoch.held_out_accuracy, epoch.held_out_loss, *measure(by_frequency=True))
-    return KerasModel(model, manifest), figures
+    return KerasModel(model, manifest), (*figures, interrupted)
 
 
 class _Pick(keras.layers.Layer):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bushu.datasets.encoder import TextEncoder, Tokens
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
+from bushu.datasets.overlap import SeenTexts
 from bushu.datasets.radicals import SPLITTING_RULES, RadicalTable, load_table
 from bushu.datasets.segment import check_language
 from bushu.evaluation import log_loss
@@ -18,6 +19,7 @@ from bushu.manifest import DEFAULT_MODEL
 from bushu.models.catalogue import check_model_name
 
 MAX_SIZE = 4096
+_WHOLE = (int, np.integer)
 RadicalFiles = StrPath | Iterable[StrPath] | None
 
 
@@ -40,6 +42,11 @@ class Settings:
     # Rows past this many are made up from one another, and would mislead the blend if held out.
     independent_rows: int | None = None
 
+    @property
+    def seen(self) -> SeenTexts:
+        """What the starting model was trained on."""
+        return SeenTexts() if self.start is None else self.start.manifest.seen
+
 
 def check_settings(
     model: str | None = None,
@@ -54,10 +61,10 @@ def check_settings(
     max_minutes: float | None = None,
 ) -> Settings:
     name = None if model is None else check_model_name(model)
-    if epochs is not None and epochs < 1:
-        raise BushuError(f"The number of epochs is at least 1, not {epochs}.")
-    if not 0 <= seed < 2**31 - 1:
-        raise BushuError(f"A seed is from 0 to {2**31 - 2}, not {seed}.")
+    if epochs is not None and not (isinstance(epochs, _WHOLE) and epochs >= 1):
+        raise BushuError(f"The number of epochs is a whole number from 1, not {epochs!r}.")
+    if not (isinstance(seed, _WHOLE) and 0 <= seed < 2**31 - 1):
+        raise BushuError(f"A seed is a whole number from 0 to {2**31 - 2}, not {seed!r}.")
     if max_minutes is not None and not max_minutes > 0:
         raise BushuError(f"The time limit is above 0 minutes, not {max_minutes}.")
     if splitting not in SPLITTING_RULES:
@@ -65,7 +72,7 @@ def check_settings(
     if tokens not in (None, *get_args(Tokens)):
         raise BushuError(f"Unknown kind of token {tokens!r}. Choose word or character.")
     for size, value in (sizes or {}).items():
-        if not (isinstance(value, int | np.integer) and 1 <= value <= MAX_SIZE):
+        if not (isinstance(value, _WHOLE) and 1 <= value <= MAX_SIZE):
             raise BushuError(f"The size {size} is a whole number from 1 to {MAX_SIZE}: {value!r}.")
     start = None if start_from is None else open_model(start_from)
     if start is not None:
@@ -125,3 +132,5 @@ class Outcome:
     blend_shares: dict[str, float] = field(default_factory=dict)
     interrupted: bool = False
     timed_out: bool = False
+    # The share of the held-out texts that the starting model had been trained on.
+    seen_share: float = 0.0

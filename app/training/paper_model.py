@@ -56,7 +56,9 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
     encoder = with_vocabulary(
         corpus.encoder, learnt_tokens, architecture.min_count, architecture.max_vocabulary
     )
-    manifest = Manifest(settings.model, corpus.labels, encoder, dict(settings.sizes))
+    seen = settings.seen.including(corpus.texts[row] for row in learnt)
+    seen_share = settings.seen.share_of(corpus.texts[row] for row in held)
+    manifest = Manifest(settings.model, corpus.labels, encoder, dict(settings.sizes), seen=seen)
     keras.utils.set_random_seed(settings.seed)
     model = build_model(manifest)
     if isinstance(settings.start, KerasModel):
@@ -102,7 +104,9 @@ def train_paper_model(corpus: Corpus, settings: Settings, console: Console) -> O
     assert best is not None
     outcome, weights = best
     model.set_weights(weights)
-    return replace(outcome, interrupted=interrupted, timed_out=clock.timed_out)
+    return replace(
+        outcome, interrupted=interrupted, timed_out=clock.timed_out, seen_share=seen_share
+    )
 
 
 def _inherit(model: keras.Model, start: KerasModel, same_labels: bool) -> None:

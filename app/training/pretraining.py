@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from bushu.backend import require_training, start_training
 from bushu.classifier import check_model_output
-from bushu.console import Console
+from bushu.console import Console, uninterrupted
 from bushu.datasets.errors import BushuError
 from bushu.datasets.examples import read_texts
 from bushu.datasets.files import StrPath, written_whole
@@ -26,6 +26,7 @@ class Pretraining:
     loss: float
     frequency_accuracy: float
     frequency_loss: float
+    interrupted: bool
 
 
 def pretrain(
@@ -63,7 +64,7 @@ def pretrain(
 
     with console.task("Pretraining"):
         model, figures = train_on_hidden_characters(distinct, encoder, settings, console)
-    with written_whole(output) as draft:
+    with uninterrupted(), written_whole(output) as draft:
         draft.write_bytes(model.to_bytes())
     result = Pretraining(*figures)
     console.note(
