@@ -62,7 +62,7 @@ def check_settings(
 ) -> Settings:
     name = None if model is None else check_model_name(model)
     if epochs is not None and not (isinstance(epochs, _WHOLE) and epochs >= 1):
-        raise BushuError(f"The number of epochs is a whole number from 1, not {epochs!r}.")
+        raise BushuError(f"The number of epochs is a whole number, at least 1: {epochs!r}.")
     if not (isinstance(seed, _WHOLE) and 0 <= seed < 2**31 - 1):
         raise BushuError(f"A seed is a whole number from 0 to {2**31 - 2}, not {seed!r}.")
     if max_minutes is not None and not max_minutes > 0:
