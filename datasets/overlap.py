@@ -26,6 +26,8 @@ class SeenTexts:
 
     def share_of(self, normalised: Iterable[str]) -> float:
         """About how many of these distinct texts were seen, or 0 if too few to matter."""
+        if not self.hashes:
+            return 0.0
         highest = self.hashes[-1] if len(self.hashes) == _KEPT else 2**32
         sampled = {each for each in _hashes(normalised) if each <= highest}
         matches = len(sampled.intersection(self.hashes))
@@ -34,4 +36,6 @@ class SeenTexts:
 
     def are_among(self, normalised: Iterable[str]) -> bool:
         """Whether these texts hold nearly all that were seen."""
+        if not self.hashes:
+            return False
         return len(_hashes(normalised).intersection(self.hashes)) > _NEARLY_ALL * len(self.hashes)

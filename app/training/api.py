@@ -116,7 +116,7 @@ def blank_encoder(texts: Sequence[str], settings: Settings) -> TextEncoder:
     """The encoder that the model calls for, before it has learnt these texts' vocabulary."""
     sample = texts[:: max(1, len(texts) // 2000)]
     lang = settings.lang or detect_language([normalise(text) for text in sample])
-    folding = chinese_folding() if lang == "zh" and settings.fold_scripts else ScriptFolding()
+    folds_scripts = lang == "zh" and settings.fold_scripts
     if settings.start is not None:
         encoder = settings.start.manifest.encoder
         if lang != encoder.lang and settings.lang is None:
@@ -124,9 +124,10 @@ def blank_encoder(texts: Sequence[str], settings: Settings) -> TextEncoder:
                 f"The starting model reads {encoder.lang}, and these texts look like {lang}. "
                 "To go on anyway, name their language with --lang."
             )
-        return replace(
-            encoder, lang=lang, folding=encoder.folding if encoder.folding.source else folding
-        )
+        if folds_scripts and not encoder.folding.source:
+            encoder = replace(encoder, folding=chinese_folding())
+        return replace(encoder, lang=lang)
+    folding = chinese_folding() if folds_scripts else ScriptFolding()
     if settings.model == DEFAULT_MODEL:
         return TextEncoder(
             lang, "character", "components", radicals=settings.radicals, folding=folding

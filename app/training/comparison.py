@@ -17,7 +17,7 @@ from bushu.console import Console
 from bushu.datasets.errors import BushuError
 from bushu.datasets.examples import Examples, read_examples
 from bushu.datasets.files import StrPath, check_output, written_whole
-from bushu.datasets.normalise import normalise
+from bushu.datasets.normalise import normalise_all
 from bushu.datasets.splits import assign_folds
 from bushu.datasets.tables import ReadOptions, write_rows
 from bushu.datasets.tables.table import counted
@@ -200,15 +200,15 @@ def _correct(run: Run) -> np.ndarray:
 
 def _split(examples: Examples) -> tuple[Examples, Examples]:
     classes = np.unique(examples.labels, return_inverse=True)[1]
-    held = assign_folds([normalise(text) for text in examples.texts], classes, 5, seed=0) == 0
+    held = assign_folds(normalise_all(examples.texts), classes, 5, seed=0) == 0
     if not held.any():
         raise BushuError(f"{examples.source} has too few distinct texts to hold some out.")
     return examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held))
 
 
 def _without_learnt(tested: Examples, learnt: Examples, console: Console) -> Examples:
-    known = set(map(normalise, learnt.texts))
-    new = [at for at, text in enumerate(tested.texts) if normalise(text) not in known]
+    known = set(normalise_all(learnt.texts))
+    new = [at for at, text in enumerate(normalise_all(tested.texts)) if text not in known]
     if not new:
         raise BushuError(
             f"{tested.source}: every text is among the training rows too. "
