@@ -63,9 +63,11 @@ def test_own_dropout_swaps_in_the_unknown_vector_in_training_only():
     layer.build(ids.shape)
     layer.set_weights([np.array([[7.0], [1.0], [2.0], [10.0]])])
     in_training = ops.convert_to_numpy(layer(ids, training=True))[..., 0]
-    assert set(in_training[:, 0]) == {11, 12} and set(in_training[:, 1]) == {0}
-    assert np.mean(in_training[:, 0] == 11) == pytest.approx(0.25, abs=0.04)
-    assert set(ops.convert_to_numpy(layer(ids))[:, 0, 0]) == {12}
+    swapped = in_training[:, 0] < 11.5
+    assert_close(in_training[:, 0], np.where(swapped, 1 + 10, 2 + 10))
+    assert_close(in_training[:, 1], 0)
+    assert swapped.mean() == pytest.approx(0.25, abs=0.04)
+    assert_close(layer(ids)[:, 0, 0], 2 + 10)
 
 
 @pytest.mark.parametrize("masked", [False, True])
