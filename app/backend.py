@@ -44,10 +44,20 @@ def start_training() -> None:
 
         tensorflow.config.list_physical_devices()
     logging.getLogger("tensorflow").setLevel(logging.ERROR)
+    _settle_torch_kernels()
 
 
 def require_training() -> None:
     require("train", "Training", "keras", "tensorflow", "sklearn")
+
+
+def _settle_torch_kernels() -> None:
+    # PyTorch's MKL picks a function's kernel at its first call. If two threads share that call,
+    # one may get a less exact kernel, and the same seed gives another model. One number is
+    # too little to share.
+    if torch := sys.modules.get("torch"):
+        for function in (torch.erf, torch.exp, torch.log, torch.sqrt, torch.tanh):
+            function(torch.ones(1))
 
 
 @contextmanager

@@ -58,6 +58,26 @@ def test_a_file_scores_alike_on_every_backend_whichever_wrote_it(keras_file, tmp
         np.testing.assert_allclose(json.loads(run.stdout), expected, atol=1e-4)
 
 
+def test_torch_meets_each_kernel_on_one_number_before_training():
+    code = """
+import torch
+from bushu.backend import start_keras, start_training
+start_keras("Testing")
+class FirstSizes(torch.overrides.TorchFunctionMode):
+    sizes = {}
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **kwargs or {})
+        if isinstance(result, torch.Tensor):
+            self.sizes.setdefault(function.__name__, result.numel())
+        return result
+with FirstSizes():
+    start_training()
+print(*map(FirstSizes.sizes.get, ["erf", "exp", "log", "sqrt", "tanh"]))
+"""
+    run = python(code, KERAS_BACKEND="torch")
+    assert run.stdout.split() == ["1"] * 5, run.stderr
+
+
 def test_training_on_two_simulated_devices():
     code = """
 import keras, bushu
