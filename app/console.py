@@ -21,7 +21,8 @@ class Console:
         self._started = self._last_line = 0.0
         self._first_share: float | None = None
 
-    def note(self, message: str) -> None:
+    def note(self, message: object) -> None:
+        message = str(message)
         self.notes.append(message)
         self._last_line = time.monotonic()
         if self.verbose:

@@ -1,10 +1,32 @@
 """The error that users are meant to read."""
 
 from importlib.util import find_spec
+from typing import Any
+
+from bushu.datasets.messages import Message
 
 
 class BushuError(ValueError):
-    """A fault in the input or the set-up. The message says where it is and what to do next."""
+    """A fault in the input or the set-up.
+
+    `str(error)` is an English sentence that says where the fault is and what to do next.
+    `error.fields` holds its facts by name, such as the `choices` for an option.
+
+    Example:
+        >>> try:
+        ...     bushu.load("zh-sentiment").label_frame(reviews, text_column="none")
+        ... except bushu.BushuError as error:
+        ...     print(list(error.fields["choices"]))
+        ['text', 'label']
+    """
+
+    def __init__(self, template: Any = "", /, *details: Any, **fields: Any) -> None:
+        self.message = Message(str(template), **fields)
+        super().__init__(str(self.message) if fields else template, *details)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self.message.fields
 
 
 def require(extra: str, purpose: str, *modules: str) -> None:
@@ -12,6 +34,9 @@ def require(extra: str, purpose: str, *modules: str) -> None:
     for module in modules:
         if find_spec(module) is None:
             raise BushuError(
-                f"{purpose} needs {module}, which is not installed. "
-                f'In your copy of bushu, run: pip install ".[{extra}]"'
+                "{purpose} needs {module}, which is not installed. "
+                'In your copy of bushu, run: pip install ".[{extra}]"',
+                purpose=Message(purpose),
+                module=module,
+                extra=extra,
             )

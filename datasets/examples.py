@@ -20,7 +20,7 @@ from bushu.datasets.labels import (
 )
 from bushu.datasets.normalise import normalise
 from bushu.datasets.tables import limits
-from bushu.datasets.tables.columns import find_label_column
+from bushu.datasets.tables.columns import find_label_columns
 from bushu.datasets.tables.frames import as_strings, as_texts, is_frame, table_from_frame
 from bushu.datasets.tables.reading import open_table
 from bushu.datasets.tables.table import (
@@ -143,7 +143,7 @@ def _from_table(
         return read_rating(label) is not None if ratings else label_key(label) in known_keys
 
     with _opened(data, options, notify) as table:
-        column = find_label_column(table, options, is_expected, ratings)
+        (column,) = find_label_columns(table, options, is_expected, ratings)
         notify(f"{table.source}: the label is in {table.names([column])}.")
         found = Examples([], [], [], table.source)
         # A merged cell shows its label beside every row that it spans, and stores it in the first.

@@ -8,6 +8,7 @@ import typer
 
 from bushu.cli import training, using
 from bushu.datasets.errors import BushuError
+from bushu.datasets.messages import Wording
 
 app = typer.Typer(
     add_completion=False,
@@ -50,7 +51,8 @@ def main() -> None:
     try:
         app()
     except BushuError as error:
-        sys.exit(f"Error: {error}")
+        flags = Wording(lambda name: "--" + name.replace("_", "-"))
+        sys.exit(f"Error: {flags.render(error.message)}")
     except MemoryError:
         sys.exit("Error: out of memory. Try fewer rows or smaller sizes.")
     except OSError as error:

@@ -7,7 +7,7 @@ from statistics import fmean
 from bushu.datasets.errors import BushuError
 from bushu.datasets.tables import names
 from bushu.datasets.tables.names import name_key
-from bushu.datasets.tables.table import ReadOptions, Table
+from bushu.datasets.tables.table import Columns, ReadOptions, Table
 
 NUMBER_OR_DATE = re.compile(r"(?=.*\d)[\d\W年月日时時分秒星点元円TZ]+")
 SENTENCE_MARK = re.compile(r"[。，、！？!?]|[,.] ")
@@ -20,10 +20,9 @@ _SHORTEST_PROSE = 8
 def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
     """One column, or the several that are joined in Zhang et al.'s layout."""
     if options.text_column is not None:
-        return [_requested(table, options.text_column, "--text-column")]
-    columns = list(range(len(table.header)))
-    if options.label_column is not None:
-        columns.remove(_requested(table, options.label_column, "--label-column"))
+        return _all_requested(table, options.text_column, "--text-column")
+    labels = _all_requested(table, options.label_column, "--label-column")
+    columns = [column for column in range(len(table.header)) if column not in labels]
     if len(table.header) == len(columns) == 1:
         return columns
     if options.no_header and _is_class_index_then_texts(table):
@@ -34,18 +33,20 @@ def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
     return found
 
 
-def find_label_column(
+def find_label_columns(
     table: Table, options: ReadOptions, is_expected: Callable[[str], bool] | None, ratings: bool
-) -> int:
-    """`is_expected` knows a label when it sees one, and settles a tie between columns."""
-    if options.label_column is not None:
-        column = _requested(table, options.label_column, "--label-column")
-        if column in table.text_columns:
+) -> list[int]:
+    """One column, unless several are named.
+
+    `is_expected` knows a label when it sees one, and settles a tie between columns.
+    """
+    if named := _all_requested(table, options.label_column, "--label-column"):
+        if both := [column for column in named if column in table.text_columns]:
             raise BushuError(
-                f"{table.source}: {table.names([column])} cannot be both the text and the label. "
+                f"{table.source}: {table.names(both)} cannot be both the text and the label. "
                 "Change --text-column or --label-column."
             )
-        return column
+        return named
     columns = [
         column
         for column, name in enumerate(table.header)
@@ -68,7 +69,14 @@ def find_label_column(
         found = _prefer(found, lambda column: _mostly(table.values(column), is_expected))
     if len(found) != 1:
         raise _undecided(table, found, "label")
-    return found[0]
+    return found
+
+
+def _all_requested(table: Table, wanted: Columns, flag: str) -> list[int]:
+    if wanted is None:
+        return []
+    several = wanted if isinstance(wanted, list | tuple) else [wanted]
+    return list(dict.fromkeys(_requested(table, name, flag) for name in several))
 
 
 def _requested(table: Table, wanted: str, flag: str) -> int:

@@ -10,7 +10,8 @@ from bushu.datasets.tables.cells import as_text
 if TYPE_CHECKING:
     from bushu.datasets.tables.workbooks import Sheet
 
-Notify = Callable[[str], None]
+Notify = Callable[[Any], None]
+Columns = str | Sequence[str] | None
 AddedCells = Sequence[str | float | None]
 Annotate = Callable[[list[str]], Sequence[AddedCells]]
 
@@ -23,8 +24,8 @@ def ignore(_: object) -> None:
 class ReadOptions:
     """Overrides for what is otherwise found from the file. Columns go by name or by number."""
 
-    text_column: str | None = None
-    label_column: str | None = None
+    text_column: Columns = None
+    label_column: Columns = None
     sheet: str | None = None
     encoding: str | None = None
     no_header: bool = False

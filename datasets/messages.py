@@ -1,0 +1,90 @@
+"""Sentences for users, kept as a template and its facts so that each front can word them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option by its Python name, such as `text_column`. A front shows its own name for it."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Counted:
+    """ "3 rows" in English. A translation gets the number alone, and brings its own noun."""
+
+    number: int
+    noun: str
+
+
+class Listed(tuple[str, ...]):
+    """A user's values. A sentence quotes the first `most`, and a front may offer them all."""
+
+    most: int
+
+    def __new__(cls, values: Iterable[str], most: int = 12) -> "Listed":
+        listed = super().__new__(cls, values)
+        listed.most = most
+        return listed
+
+
+class Message:
+    """An English `str.format` template and its fields. With no fields, it is plain text.
+
+    A field may be an `Option`, `Counted`, `Listed`, another `Message` or any plain value.
+    """
+
+    def __init__(self, template: str, /, **fields: Any) -> None:
+        self.template, self.fields = template, fields
+
+    def __str__(self) -> str:
+        return Wording().render(self)
+
+    def __repr__(self) -> str:
+        return f"Message({str(self)!r})"
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How one front puts messages: what it calls an option, and in which language."""
+
+    name_option: Callable[[str], str] = "`{}`".format
+    translate: Callable[[str], str] = str
+
+    def render(self, message: Message) -> str:
+        template = self.translate(message.template)
+        if not message.fields:
+            return template
+        is_english = template == message.template
+        return template.format_map(
+            {name: self._field(value, is_english) for name, value in message.fields.items()}
+        )
+
+    def _field(self, value: Any, is_english: bool) -> Any:
+        match value:
+            case Message():
+                return self.render(value)
+            case Option(name):
+                return self.name_option(name)
+            case Counted(number, noun):
+                return f"{number:,}" + (f" {noun}{'s' * (number != 1)}" if is_english else "")
+            case Listed():
+                return self._listed(value)
+        return value
+
+    def _listed(self, values: Listed) -> str:
+        shown = ", ".join(repr(v if len(v) <= 40 else v[:40] + "…") for v in values[: values.most])
+        if len(values) <= values.most:
+            return shown
+        more = len(values) - values.most
+        return self.render(Message("{shown} and {more:,} more", shown=shown, more=more))
+
+
+Notify = Callable[[Message], None]
+
+
+def ignore(_: object) -> None:
+    """The listener for callers who want no messages."""
