@@ -114,7 +114,7 @@ def test_a_clashing_column_is_kept_and_the_new_one_renamed(source, tmp_path):
     notes = []
     extend_table(source, tmp_path / "out.csv", ["id"], length, notify=notes.append)
     assert read_csv(tmp_path / "out.csv") == [["id", "text", "id_2"], ["007", "=好吃", "3"]]
-    assert "the new one is 'id_2'" in notes[-1]
+    assert "the new one is 'id_2'" in str(notes[-1])
 
 
 def test_only_added_cells_are_escaped_in_csv_and_none_is_a_formula_in_xlsx(tmp_path):
@@ -133,7 +133,7 @@ def test_a_cell_too_long_for_excel_is_cut_and_reported(source, tmp_path):
     extend_table(source, tmp_path / "out.xlsx", ["n"], length, notify=notes.append)
     _, (text, count) = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
     assert (len(text), count) == (32_767, 40_000)
-    assert "Cut 1 cell" in notes[-1]
+    assert "Cut 1 cell" in str(notes[-1])
 
 
 @pytest.mark.parametrize(

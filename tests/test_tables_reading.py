@@ -94,7 +94,7 @@ def test_encoding_is_found_and_shown(saved, encoding, texts, shown):
     texts = texts * 9_000  # longer than the part that decides the encoding
     path = saved("\n".join(["text", *texts]).encode(encoding))
     assert read_texts(path, notify=notes.append) == texts
-    assert shown in notes[0]
+    assert shown in str(notes[0])
 
 
 def test_encoding_can_be_named(saved):
@@ -138,7 +138,7 @@ def test_a_cell_of_three_million_characters_is_read(saved):
 
 def test_no_header_joins_the_fields_after_a_class_index(saved):
     path = saved('"1","Rain due","A wet week"\n"2","Cup won","A late goal"\n' * 2)
-    with pytest.raises(BushuError, match="row 1: .* use --no-header"):
+    with pytest.raises(BushuError, match="row 1: .* use `no_header`"):
         read_examples(path)
     examples = read_examples(path, options=ReadOptions(no_header=True))
     assert examples.texts[:2] == ["Rain due A wet week", "Cup won A late goal"]
@@ -154,7 +154,7 @@ def test_no_header_never_joins_the_label_to_the_text(saved, pattern):
 @pytest.mark.parametrize("choice", ["comment", "COMMENT", "2"])
 def test_two_possible_text_columns_need_a_choice(saved, choice):
     path = saved("review,comment\n" + lines("别的一句话{n},{text}\n"))
-    with pytest.raises(BushuError, match="'review', 'comment'.*--text-column"):
+    with pytest.raises(BushuError, match="'review', 'comment'.*`text_column`"):
         read_texts(path)
     assert read_texts(path, ReadOptions(text_column=choice)) == TEXTS
     with pytest.raises(BushuError, match="no column is named 'body'.*'review', 'comment'"):
@@ -248,7 +248,7 @@ def test_a_category_that_is_a_column_name_elsewhere_is_no_header(kinds, tmp_path
 
 def test_a_first_row_of_sentences_is_not_swallowed_as_a_header(tmp_path):
     (tmp_path / "a.csv").write_text(lines("A00{n},{text}。\n"), encoding="utf-8")
-    with pytest.raises(BushuError, match="--no-header"):
+    with pytest.raises(BushuError, match="`no_header`"):
         read_texts(tmp_path / "a.csv")
 
 
@@ -278,7 +278,7 @@ def test_stars_do_not_hide_the_encoding(saved):
 
 def test_symbols_that_blur_two_encodings_get_both_named(saved):
     rows = [f"{text}(^_^)～！！,○\n" for text in JAPANESE] * 50
-    with pytest.raises(BushuError, match="could be in .*cp932.*--encoding"):
+    with pytest.raises(BushuError, match="could be in .*cp932.*`encoding`"):
         read_texts(saved("".join(["text,x\n", *rows]).encode("cp932")))
 
 
@@ -295,7 +295,7 @@ def test_short_reviews_that_repeat_are_still_the_text_beside_a_reply(saved):
 
 
 def test_the_first_of_a_series_of_codes_is_no_header(saved):
-    with pytest.raises(BushuError, match="'A001', .*--no-header"):
+    with pytest.raises(BushuError, match="'A001', .*`no_header`"):
         read_texts(saved(lines("A00{n},{text}\n")))
 
 

@@ -115,7 +115,7 @@ def test_a_formula_is_read_by_its_saved_value_and_keeps_it(source):
     output = extend(source, notify=notes.append)
     assert values(output, data_only=True)[1] == ["好吃", 2]
     assert values(output)[1] == ["=LOWER(Z1)", 2]
-    assert "1 row is a formula with no saved value" in notes[-1]
+    assert "1 row is a formula with no saved value" in str(notes[-1])
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_the_sheet_with_the_texts_is_found_or_named(source):
     workbook(cover=cover, blank=[], March=REVIEWS, April=[["评论"], ["一般"]]).save(source)
     notes = []
     assert read_texts(source, notify=notes.append) == ["好吃", "太咸了"]
-    assert "using sheet 'March', not 'cover', 'April'" in notes[0]
+    assert "using sheet 'March', not 'cover', 'April'" in str(notes[0])
     for sheet in ("april", "4"):
         assert read_texts(source, ReadOptions(sheet=sheet)) == ["一般"]
     with pytest.raises(BushuError, match="no sheet is named 'May'.*'March', 'April'"):
@@ -158,7 +158,7 @@ def test_the_sheet_with_the_texts_is_found_or_named(source):
 
 def test_a_cover_page_is_not_read_in_place_of_a_sheet_with_no_header(source):
     workbook(cover=[["使用说明"], ["请勿修改"]], data=REVIEWS[1:]).save(source)
-    with pytest.raises(BushuError, match="sheet 'data', row 1: .*--no-header"):
+    with pytest.raises(BushuError, match="row 1: .*`no_header`.* sheet 'data'"):
         read_texts(source)
 
 
@@ -191,7 +191,7 @@ def test_a_filter_that_cannot_grow_is_reported(source):
     book.save(source)
     notes = []
     extend(source, notify=notes.append)
-    assert "outside the sheet's filter" in notes[-1]
+    assert "outside the sheet's filter" in str(notes[-1])
 
 
 def test_of_sheets_with_one_header_the_first_is_read(source):

@@ -1,13 +1,15 @@
 """Which column holds the text and which the label: by option, by name, else by content."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from statistics import fmean
+from typing import Any
 
 from bushu.datasets.errors import BushuError
+from bushu.datasets.messages import Option
 from bushu.datasets.tables import names
 from bushu.datasets.tables.names import name_key
-from bushu.datasets.tables.table import Columns, ReadOptions, Table
+from bushu.datasets.tables.table import Columns, ReadOptions, Table, as_list
 
 NUMBER_OR_DATE = re.compile(r"(?=.*\d)[\d\W年月日时時分秒星点元円TZ]+")
 SENTENCE_MARK = re.compile(r"[。，、！？!?]|[,.] ")
@@ -19,17 +21,27 @@ _SHORTEST_PROSE = 8
 
 def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
     """One column, or the several that are joined in Zhang et al.'s layout."""
-    if options.text_column is not None:
-        return _all_requested(table, options.text_column, "--text-column")
-    labels = _all_requested(table, options.label_column, "--label-column")
+    if as_list(options.text_column):
+        return _all_requested(table, options.text_column, Option("text_column"))
+    labels = _all_requested(table, options.label_column, Option("label_column"))
     columns = [column for column in range(len(table.header)) if column not in labels]
     if len(table.header) == len(columns) == 1:
         return columns
     if options.no_header and _is_class_index_then_texts(table):
+        table.text_separator = " "
         return [column for column in columns if column > 0]
     found = _named_as_text(table, columns) or _reading_as_text(table, columns)
-    if len(found) != 1:
-        raise _undecided(table, found, "text")
+    if not found:
+        raise BushuError(
+            "{source}: none of {choices} looks like the text. Choose a column with {option}.",
+            **_offer(table, Option("text_column")),
+        )
+    if len(found) > 1:
+        raise BushuError(
+            "{source}: the text could be in any of {choices}, with cells such as {samples}. "
+            "Choose a column with {option}.",
+            **_offer(table, Option("text_column"), found),
+        )
     return found
 
 
@@ -40,11 +52,18 @@ def find_label_columns(
 
     `is_expected` knows a label when it sees one, and settles a tie between columns.
     """
-    if named := _all_requested(table, options.label_column, "--label-column"):
+    if named := _all_requested(table, options.label_column, Option("label_column")):
         if both := [column for column in named if column in table.text_columns]:
             raise BushuError(
-                f"{table.source}: {table.names(both)} cannot be both the text and the label. "
-                "Change --text-column or --label-column."
+                "{source}: {columns} cannot be both the text and the label. "
+                "Change {text_option} or {option}.",
+                columns=table.choices(both),
+                text_option=Option("text_column"),
+                **_offer(
+                    table,
+                    Option("label_column"),
+                    [c for c in range(len(table.header)) if c not in both],
+                ),
             )
         return named
     columns = [
@@ -55,8 +74,9 @@ def find_label_columns(
     ]
     if not columns:
         raise BushuError(
-            f"{table.source}: there is no column of labels beside the text. "
-            "Add one, with the class of each row."
+            "{source}: there is no column of labels beside the text. "
+            "Add one, with the class of each row.",
+            source=table.source,
         )
     groups = [names.LABEL, names.SENTIMENT, names.CATEGORY | names.RATING]
     for group in [names.RATING, *groups] if ratings else groups:
@@ -67,44 +87,58 @@ def find_label_columns(
     found = _prefer(found, lambda column: len(set(table.values(column))) > 1)
     if is_expected:
         found = _prefer(found, lambda column: _mostly(table.values(column), is_expected))
-    if len(found) != 1:
-        raise _undecided(table, found, "label")
+    if not found:
+        others = [c for c in range(len(table.header)) if c not in table.text_columns]
+        raise BushuError(
+            "{source}: none of {choices} looks like the label. Choose a column with {option}.",
+            **_offer(table, Option("label_column"), others),
+        )
+    if len(found) > 1:
+        raise BushuError(
+            "{source}: the label could be in any of {choices}, with cells such as {samples}. "
+            "Choose a column with {option}.",
+            **_offer(table, Option("label_column"), found),
+        )
     return found
 
 
-def _all_requested(table: Table, wanted: Columns, flag: str) -> list[int]:
-    if wanted is None:
-        return []
-    several = wanted if isinstance(wanted, list | tuple) else [wanted]
-    return list(dict.fromkeys(_requested(table, name, flag) for name in several))
-
-
-def _requested(table: Table, wanted: str, flag: str) -> int:
+def find_column(table: Table, wanted: str, option: Option) -> int:
+    """The index of the column that a user gave `option`, by its name or its number from 1."""
     wanted = str(wanted)
     found = [column for column, name in enumerate(table.header) if name == wanted]
     found = found or _named(table, list(range(len(table.header))), {name_key(wanted)} - {""})
     if len(found) == 1:
         return found[0]
     if found:
-        numbers = " or ".join(str(column + 1) for column in found)
         raise BushuError(
-            f"{table.source}: {len(found)} columns are named {wanted!r}. "
-            f"Give {flag} the number of one: {numbers}."
+            "{source}: several columns are named {name!r}, with cells such as {samples}. "
+            "Give {option} one of {choices}.",
+            name=wanted,
+            **_offer(table, option, found),
         )
     if len(wanted) < 7 and wanted.isdecimal() and 1 <= int(wanted) <= len(table.header):
         return int(wanted) - 1
     raise BushuError(
-        f"{table.source}: no column is named {wanted!r}. Give {flag} one of "
-        f"{table.names(range(len(table.header)))}, or its number."
+        "{source}: no column is named {name!r}. Give {option} one of {choices}, or its number.",
+        name=wanted,
+        **_offer(table, option),
     )
 
 
-def _undecided(table: Table, found: list[int], role: str) -> BushuError:
-    if found:
-        problem = f"the {role} could be in any of {table.names(found)}"
-    else:
-        problem = f"none of {table.names(range(len(table.header)))} looks like the {role}"
-    return BushuError(f"{table.source}: {problem}. Choose a column with --{role}-column.")
+def _all_requested(table: Table, wanted: Columns, option: Option) -> list[int]:
+    return list(dict.fromkeys(find_column(table, name, option) for name in as_list(wanted)))
+
+
+def _offer(table: Table, option: Option, columns: Sequence[int] | None = None) -> dict[str, Any]:
+    """The fields of an error that a choice among `columns` would settle. By default, among all."""
+    if columns is None:
+        columns = range(len(table.header))
+    return {
+        "source": table.source,
+        "option": option,
+        "choices": table.choices(columns),
+        "samples": table.samples(columns),
+    }
 
 
 def _named_as_text(table: Table, columns: list[int]) -> list[int]:

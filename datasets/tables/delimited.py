@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bushu.datasets.errors import BushuError
 from bushu.datasets.tables import limits, names
 from bushu.datasets.tables.headers import could_be_name, extent, named_header, table_from_grid
-from bushu.datasets.tables.table import ReadOptions, Row, Table
+from bushu.datasets.tables.table import ReadOptions, Row, Table, as_list
 
 _SEPARATOR_LINE = re.compile(r"sep=([^\"\r\n])\s*")
 _NO_SEPARATOR = "\uffff"
@@ -61,7 +61,7 @@ def _fit(head: list[str], dialect: Dialect, suffix: str, options: ReadOptions) -
     width = max(widths, key=lambda n: (widths[n], n))
     share = widths[width] / len(rows)
     if header is rows[0]:  # one name: a title, or a single column whose texts hold separators
-        if names.name_key(str(options.text_column)) == names.name_key(header.text(0)):
+        if names.name_key(header.text(0)) in map(names.name_key, as_list(options.text_column)):
             return 0
         return share if width > 2 and widths[width] == len(rows) - 1 > 2 else 0
     if suffix in _TABLE_SUFFIXES:
@@ -81,7 +81,7 @@ def _is_more_than_prose(
     return (
         dialect.separator == "\t"
         or options.no_header
-        or (options.text_column or options.label_column) is not None
+        or bool(options.asked_names())
         or any(names.name_key(cell) in names.KNOWN for cell in first)
         or (len(rows) > 2 and all(row.cells[0].isdecimal() for row in rows[1:]))
         or (len(rows) > 3 and suffix != ".txt" and all(map(could_be_name, first)))
@@ -113,8 +113,12 @@ def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Ro
             ):
                 if len(cells) > limits.MAX_COLUMNS:
                     raise BushuError(
-                        f"{source}, row {number + 1}: {len(cells):,} cells, and the limit is "
-                        f"{limits.MAX_COLUMNS:,}. Put each text in a row of its own."
+                        "{source}, row {row}: {count:,} cells, and the limit is {limit:,}. "
+                        "Put each text in a row of its own.",
+                        source=source,
+                        row=number + 1,
+                        count=len(cells),
+                        limit=limits.MAX_COLUMNS,
                     )
                 if len(taken) > 1 and dialect.separator == "\t" and _are_rows(taken, cells):
                     raise csv.Error("a quotation mark that is part of a text")
@@ -127,8 +131,10 @@ def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Ro
             number += 1
             if dialect.separator not in ("\t", _NO_SEPARATOR):
                 raise BushuError(
-                    f"{source}, row {number}: a quotation mark is out of place or never closed "
-                    f'({error}). Put the cell in quotes and double each " inside it.'
+                    "{source}, row {row}: a quotation mark is out of place or never closed. "
+                    'Put the cell in quotes and double each " inside it.',
+                    source=source,
+                    row=number,
                 ) from error
             # These files are often written with no quoting, so the mark is part of the text.
             yield Row(number, taken[0].rstrip("\r\n").split(dialect.separator))
@@ -146,9 +152,13 @@ def _within_width(source: str, rows: Iterator[Row], width: int) -> Iterator[Row]
         if len(row.cells) > width:
             if extent(row) > width:
                 raise BushuError(
-                    f"{source}, row {row.number}: {extent(row)} cells, but the table has {width} "
-                    "columns. Put quotes around a text that holds the separator, or name every "
-                    "column. A file of one text a line should end in .txt."
+                    "{source}, row {row}: {count} cells, but the table has {width} columns. "
+                    "Put quotes around a text that holds the separator, or name every column. "
+                    "A file of one text a line should end in .txt.",
+                    source=source,
+                    row=row.number,
+                    count=extent(row),
+                    width=width,
                 )
             row = Row(row.number, row.cells[:width])
         yield row

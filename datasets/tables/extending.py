@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath, check_output
+from bushu.datasets.messages import Message, Notify, ignore
 from bushu.datasets.tables.names import unused_names
 from bushu.datasets.tables.reading import open_table
 from bushu.datasets.tables.same_workbook import SheetXml
@@ -11,12 +12,10 @@ from bushu.datasets.tables.table import (
     DEFAULT_OPTIONS,
     AddedCells,
     Annotate,
-    Notify,
     ReadOptions,
     Row,
     Table,
     batches,
-    ignore,
 )
 from bushu.datasets.tables.writing import Results, open_output, output_format, write_table
 
@@ -60,7 +59,14 @@ def extend_table(
         names = unused_names(columns, table.header)
         for wanted, name in zip(columns, names, strict=True):
             if name != wanted:
-                notify(f"{table.source} has a column {wanted!r} already; the new one is {name!r}.")
+                notify(
+                    Message(
+                        "{source} has a column {name!r} already; the new one is {new_name!r}.",
+                        source=table.source,
+                        name=wanted,
+                        new_name=name,
+                    )
+                )
         _write(table, output, names, results(), notify)
     progress(1.0)
     return done
@@ -80,13 +86,25 @@ def _write(
     sheet = SheetXml(table, table.sheet, notify)
     suffix, needed = output_format(output), ".xlsm" if table.sheet.has_macros else ".xlsx"
     if output is None or suffix not in (".xlsx", ".xlsm"):
-        notify(f"{table.source}: only its values are written; {needed} keeps the whole workbook.")
+        notify(
+            Message(
+                "{source}: only its values are written; {suffix} keeps the whole workbook.",
+                source=table.source,
+                suffix=needed,
+            )
+        )
         table.header += [""] * (sheet.width - len(table.header))
         write_table(output, table, columns, results, notify)
+    elif suffix == ".xlsx" != needed:
+        raise BushuError(
+            "Cannot write {output}: Excel opens a workbook with macros only as .xlsm. "
+            "End the name in .xlsm.",
+            output=str(output),
+        )
     elif suffix != needed:
         raise BushuError(
-            f"Cannot write {output}: Excel opens this workbook only as {needed}, because it has "
-            f"{'' if table.sheet.has_macros else 'no '}macros. End the name in {needed}."
+            "Cannot write {output}: the input has no macros. End the name in .xlsx.",
+            output=str(output),
         )
     else:
         with open_output(output) as file:

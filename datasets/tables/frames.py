@@ -23,7 +23,7 @@ def table_from_frame(frame: "DataFrame", options: ReadOptions) -> Table:
     if frame.shape[1] == 0:
         raise BushuError("The DataFrame has no columns. Give one with a column of texts.")
     rows = (Row(*row) for row in enumerate(frame.itertuples(index=False, name=None), 1))
-    table = Table("The DataFrame", [as_text(name) for name in frame.columns], *peek(rows))
+    table = Table("DataFrame", [as_text(name) for name in frame.columns], *peek(rows))
     table.text_columns = find_text_columns(table, options)
     return table
 
@@ -37,10 +37,17 @@ def as_texts(texts: Any, options: ReadOptions = DEFAULT_OPTIONS) -> list[str]:
 
 
 def as_strings(values: Any, what: str) -> list[str]:
+    """`what` is the name of the caller's argument, such as "texts"."""
     if isinstance(values, str | bytes):
-        raise BushuError(f"Expected several {what} but got one string. Wrap it in a list: [text].")
+        raise BushuError(
+            "Expected several {name} but got one string. Wrap it in a list: [text].", name=what
+        )
     if isinstance(values, Mapping) or not isinstance(values, Iterable):
-        raise BushuError(f"Expected {what} but got {type(values).__name__}. Give a list of them.")
+        raise BushuError(
+            "Expected {name} but got {type}. Give a list of them.",
+            name=what,
+            type=type(values).__name__,
+        )
     return [item if type(item) is str else _as_string(item, what) for item in _items(values, what)]
 
 
@@ -49,7 +56,11 @@ def _items(values: Any, what: str) -> Iterable[object]:
     if len(shape) == 2 and shape[1] == 1:
         values = values.iloc[:, 0] if is_frame(values) else values[:, 0]
     elif len(shape) != 1:
-        raise BushuError(f"Expected {what} but got a table of shape {shape}. Give one column.")
+        raise BushuError(
+            "Expected {name} but got a table of shape {shape}. Give one column.",
+            name=what,
+            shape=shape,
+        )
     return values.tolist() if hasattr(values, "tolist") else values
 
 
@@ -61,7 +72,9 @@ def extend_frame(
 ) -> "DataFrame":
     """A copy of `frame` with `columns` on the right, filled by `annotate` from each row's text."""
     if not is_frame(frame):
-        raise BushuError(f"Expected a DataFrame, not a {type(frame).__name__}. Use `predict`.")
+        raise BushuError(
+            "Expected a DataFrame, not a {type}. Use `predict`.", type=type(frame).__name__
+        )
     texts = as_texts(frame, options)
     added = annotate(texts) if texts else []
     extended = frame.copy()
@@ -73,7 +86,8 @@ def extend_frame(
 def _as_string(item: object, what: str) -> str:
     if isinstance(item, list | tuple | set | dict) or getattr(item, "ndim", 0) > 0:
         raise BushuError(
-            f"Expected {what} but one of them is a whole {type(item).__name__}. "
-            "Give one string for each row."
+            "Expected {name} but one of them is a whole {type}. Give one string for each row.",
+            name=what,
+            type=type(item).__name__,
         )
     return as_text(item)

@@ -6,10 +6,11 @@ from itertools import dropwhile
 from statistics import multimode
 
 from bushu.datasets.errors import BushuError
+from bushu.datasets.messages import Listed, Option
 from bushu.datasets.tables import names
 from bushu.datasets.tables.columns import NUMBER_OR_DATE, SENTENCE_MARK
 from bushu.datasets.tables.names import name_key
-from bushu.datasets.tables.table import ReadOptions, Row, Table, listed, peek
+from bushu.datasets.tables.table import ReadOptions, Row, Table, peek
 
 _ROWS_SEARCHED = 30
 # The end of a statement, or a date. A question may well be a survey's header.
@@ -20,7 +21,9 @@ def table_from_grid(source: str, rows: Iterator[Row], options: ReadOptions) -> T
     sample, rows = peek(rows)
     filled = [row for row in sample if extent(row)]
     if not filled:
-        raise BushuError(f"{source} is empty. Check that it was saved or exported with its rows.")
+        raise BushuError(
+            "{source} is empty. Check that it was saved or exported with its rows.", source=source
+        )
     header = None if options.no_header else _find_header(source, filled, options)
     if header is None:
         width = max(len(row.cells) for row in filled)
@@ -38,7 +41,7 @@ def table_from_grid(source: str, rows: Iterator[Row], options: ReadOptions) -> T
 
 def named_header(rows: list[Row], options: ReadOptions) -> Row | None:
     """The row that names a text column. A title may do so too, but it names fewer columns."""
-    asked = [str(name) for name in (options.text_column, options.label_column) if name]
+    asked = options.asked_names()
     wanted = names.TEXT | {name_key(name) for name in asked if not name.isdecimal()} - {""}
     best, most = None, 0.0
     for row in rows[:_ROWS_SEARCHED]:
@@ -97,8 +100,12 @@ def _find_header(source: str, filled: list[Row], options: ReadOptions) -> Row | 
     below = [row for row in filled if row.number > header.number]
     if _looks_like_data(header, below):
         raise BushuError(
-            f"{source}, row {header.number}: {listed(map(header.text, range(extent(header))), 4)} "
-            "look like data, not the names of columns. Add a header row, or use --no-header."
+            "{source}, row {row}: {cells} look like data, not the names of columns. "
+            "Add a header row, or use {option}.",
+            source=source,
+            row=header.number,
+            cells=Listed(map(header.text, range(extent(header))), 4),
+            option=Option("no_header"),
         )
     return header
 

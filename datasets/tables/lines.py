@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from bushu.datasets.errors import BushuError
-from bushu.datasets.tables.table import Row, Table, listed, peek
+from bushu.datasets.messages import Listed
+from bushu.datasets.tables.table import Row, Table, peek
 
 _LABEL = "__label__"
 _FASTTEXT_LINE = re.compile(rf"\s*{_LABEL}(\S*)\s?(?:, )?(.*)", re.DOTALL)
@@ -25,8 +26,10 @@ def read_fasttext(source: str, lines: Iterator[str]) -> Table:
             label, text = match.groups() if match else ("", line)
             if _LABEL in label + text:
                 raise BushuError(
-                    f"{source}, line {number}: a second or misplaced {_LABEL}. "
-                    "Give each text one label, at the start of its line."
+                    "{source}, line {line}: a second or misplaced __label__. "
+                    "Give each text one label, at the start of its line.",
+                    source=source,
+                    line=number,
                 )
             yield Row(number, [label, text] if line else [])
 
@@ -59,7 +62,11 @@ def _parse(source: str, number: int, line: str) -> dict[str, Any]:
         record = None
     if not isinstance(record, dict):
         raise BushuError(
-            f"{source}, line {number}: {listed([line])} is not one whole JSON object. "
-            'JSON Lines has one on each line, such as {"text": "…"}.'
+            "{source}, line {line}: {start} is not one whole JSON object. "
+            "JSON Lines has one on each line, such as {example}.",
+            source=source,
+            line=number,
+            start=Listed([line[:200]]),
+            example='{"text": "…"}',
         )
     return record

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
 from bushu.datasets.errors import BushuError
+from bushu.datasets.messages import Counted, Message, Notify
 from bushu.datasets.tables import limits
 from bushu.datasets.tables.cells import as_plain, as_text
-from bushu.datasets.tables.table import Notify, counted
 
 _UNWRITABLE = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})"
@@ -57,13 +57,17 @@ def write_new_workbook(file: IO[bytes], rows: Iterable[Sequence[Any]], notify: N
                 size += sheet.write(f'<row r="{number}">{cells_xml(number, cells)}</row>'.encode())
                 if number > limits.EXCEL_ROWS or len(cells) > limits.MAX_COLUMNS or size > 2e9:
                     raise BushuError(
-                        f"Row {number:,} does not fit in an .xlsx sheet. Write a .csv instead."
+                        "Row {row:,} does not fit in an .xlsx sheet. Write a .csv instead.",
+                        row=number,
                     )
             sheet.write(b"</sheetData></worksheet>")
     if cut:
         notify(
-            f"Cut {counted(cut, 'cell')} to Excel's limit of {limits.EXCEL_CELL_CHARACTERS:,} "
-            "characters. A .csv keeps them whole."
+            Message(
+                "Cut {cells} to Excel's limit of {limit:,} characters. A .csv keeps them whole.",
+                cells=Counted(cut, "cell"),
+                limit=limits.EXCEL_CELL_CHARACTERS,
+            )
         )
 
 

@@ -8,20 +8,21 @@ from pathlib import Path
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
+from bushu.datasets.messages import Message, Notify, Option
 from bushu.datasets.tables import limits
 from bushu.datasets.tables.columns import find_text_columns
 from bushu.datasets.tables.delimited import find_dialect, read_delimited
 from bushu.datasets.tables.lines import read_fasttext, read_json_lines, read_plain_lines
 from bushu.datasets.tables.names import TEXT, name_key
 from bushu.datasets.tables.streams import Stream, open_stream, read_lines
-from bushu.datasets.tables.table import Notify, ReadOptions, Table
+from bushu.datasets.tables.table import ReadOptions, Table
 from bushu.datasets.tables.workbooks import read_workbook
 
 _OTHER_FORMATS = [
-    (rb"\xd0\xcf\x11\xe0", "an old .xls workbook, or one with a password"),
-    (rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)\b", "a web page or XML"),
-    (rb"%PDF-", "a PDF"),
-    (rb"PAR1\x15", "a Parquet file"),
+    (rb"\xd0\xcf\x11\xe0", Message("an old .xls workbook, or one with a password")),
+    (rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)\b", Message("a web page or XML")),
+    (rb"%PDF-", Message("a PDF")),
+    (rb"PAR1\x15", Message("a Parquet file")),
 ]
 
 
@@ -34,8 +35,10 @@ def open_table(
         for signature, kind in _OTHER_FORMATS:
             if re.match(signature, stream.head):
                 raise BushuError(
-                    f"{stream.source} is {kind}, which bushu does not read. "
-                    "Save its table as .xlsx or CSV, with no password, and give that file."
+                    "{source} is {kind}, which bushu does not read. "
+                    "Save its table as .xlsx or CSV, with no password, and give that file.",
+                    source=stream.source,
+                    kind=kind,
                 )
         if stream.head.startswith(b"PK\x03\x04"):
             table = read_workbook(stream, options, notify)
@@ -43,11 +46,15 @@ def open_table(
             table = _read_text(stream, format_suffix(path), options, notify)
         if not 0 < len(table.header) <= limits.MAX_COLUMNS:
             raise BushuError(
-                f"{table.source} has {len(table.header):,} columns, and a table may have 1 to "
-                f"{limits.MAX_COLUMNS:,}. Put each text in a row of its own."
+                "{source} has {count:,} columns, and a table may have 1 to {limit:,}. "
+                "Put each text in a row of its own.",
+                source=table.source,
+                count=len(table.header),
+                limit=limits.MAX_COLUMNS,
             )
         table.text_columns = find_text_columns(table, options)
-        notify(f"{table.source}: {_layout(table)}.")
+        for note in _layout(table):
+            notify(note)
         yield table, stream.share_read
 
 
@@ -56,13 +63,28 @@ def format_suffix(path: StrPath) -> str:
     return Path(re.sub(r"\.(gz|xz)$", "", Path(path).name.lower())).suffix
 
 
-def _layout(table: Table) -> str:
+def _layout(table: Table) -> Iterator[Message]:
+    source, columns = table.source, table.choices(table.text_columns)
     if len(table.header) == 1 and table.header_row is None:
-        return "each row is a text"
-    layout = f"the text is in {table.names(table.text_columns)}"
+        yield Message("{source}: each row is a text.", source=source)
+        return
+    if table.titles:
+        yield Message("{source}: the header is row {row}.", source=source, row=table.header_row)
+    if any(samples := table.samples(table.text_columns)):
+        yield Message(
+            "{source}: the text is in {columns}, such as {samples}.",
+            source=source,
+            columns=columns,
+            samples=samples,
+        )
+    else:
+        yield Message("{source}: the text is in {columns}.", source=source, columns=columns)
     if len(table.header) == 1 and name_key(table.header[0]) not in TEXT:
-        return f"{layout} (if that is a text itself, use --no-header)"
-    return layout + (f", under row {table.header_row}" if table.titles else "")
+        yield Message(
+            "If {columns} is a text itself, use {option}.",
+            columns=columns,
+            option=Option("no_header"),
+        )
 
 
 def _read_text(stream: Stream, suffix: str, options: ReadOptions, notify: Notify) -> Table:
@@ -76,7 +98,9 @@ def _read_text(stream: Stream, suffix: str, options: ReadOptions, notify: Notify
             break
     first = next(filter(None, map(str.strip, head)), "")
     if not first:
-        raise BushuError(f"{source} is empty. Check that it was saved or exported with its rows.")
+        raise BushuError(
+            "{source} is empty. Check that it was saved or exported with its rows.", source=source
+        )
     lines = chain(head, lines)
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\[?\{\s*"[^"]*"\s*:', first):
         return read_json_lines(source, lines)

@@ -12,10 +12,12 @@ from itertools import chain
 from typing import IO
 
 from bushu.datasets.errors import BushuError
+from bushu.datasets.messages import Counted, Listed, Message, Notify
 from bushu.datasets.tables import limits
 from bushu.datasets.tables.new_workbook import cells_xml, column_letters, xml_text
-from bushu.datasets.tables.table import AddedCells, Notify, Table, counted
-from bushu.datasets.tables.workbooks import Sheet, explaining_damage
+from bushu.datasets.tables.sheet import Sheet
+from bushu.datasets.tables.table import AddedCells, Table
+from bushu.datasets.tables.workbooks import explaining_damage
 from bushu.datasets.tables.writing import Results
 
 _HAS_VALUE = re.compile(rb"<(?:\w+:)?(?:f\b|(?:v|t)\b[^>]*>[^<])")
@@ -27,7 +29,7 @@ class SheetXml:
     """The XML of a table's sheet. `width` is its last column in use."""
 
     def __init__(self, table: Table, sheet: Sheet, notify: Notify):
-        self._sheet, self._header_row = sheet, table.header_row
+        self._sheet, self._header_row, self._source = sheet, table.header_row, table.source
         with explaining_damage(table.source):
             self._xml = sheet.archive.read(sheet.part)
             data = re.search(rb"<(\w+:|)sheetData\b[^>]*>", self._xml)
@@ -39,8 +41,12 @@ class SheetXml:
             self.width, uncomputed = self._survey(table)
         if uncomputed:
             notify(
-                f"{table.source}: the text of {counted(uncomputed, 'row')} is a formula with no "
-                "saved value, and counts as empty. Open and save the workbook to compute it."
+                Message(
+                    "{source}: the text of {rows} is a formula with no saved value, and counts "
+                    "as empty. Open and save the workbook to compute it.",
+                    source=table.source,
+                    rows=Counted(uncomputed, "row"),
+                )
             )
 
     def write(
@@ -56,15 +62,20 @@ class SheetXml:
                     with target.open(name, "w") as part:
                         part.writelines(self._extended(columns, results, notify))
                     continue
-                with explaining_damage(f"The workbook's part {name}"):
+                with explaining_damage(self._source):
                     content = source.read(name)
                 if name in excel_tables:
                     content = self._extended_excel_table(content, columns, notify)
                 target.writestr(name, content)
         if any(name.startswith("_xmlsignatures/") for name in source.namelist()):
-            notify("The workbook's digital signature does not hold for the copy.")
+            notify(Message("The workbook's digital signature does not hold for the copy."))
         if self._header_row is None:
-            notify(f"The sheet has no header, so the new columns have none: {', '.join(columns)}.")
+            notify(
+                Message(
+                    "The sheet has no header, so the new columns have none: {columns}.",
+                    columns=Listed(columns),
+                )
+            )
 
     def _survey(self, table: Table) -> tuple[int, int]:
         width, uncomputed = len(table.header), 0
@@ -112,7 +123,11 @@ class SheetXml:
             raise BushuError("The sheet's rows are out of order. Open it and save it again.")
         tail = self._widened_filters(self._xml[self._end :], len(columns))
         if tail == self._xml[self._end :] and re.search(rb"autoFilter\s[^>]*?" + _RANGE, tail):
-            notify("The new columns are outside the sheet's filter: sorting it will not move them.")
+            notify(
+                Message(
+                    "The new columns are outside the sheet's filter: sorting it will not move them."
+                )
+            )
         yield tail
 
     def _extended_row(self, number: int, row: re.Match[bytes], added: AddedCells) -> bytes:
@@ -171,7 +186,7 @@ class SheetXml:
         links = f"{folder}/_rels/{name}.rels"
         if links not in self._sheet.archive.namelist():
             return set()
-        with explaining_damage(f"The workbook's part {links}"):
+        with explaining_damage(self._source):
             targets = [
                 _attribute(link[2], "Target").decode()
                 for link in _element("Relationship").finditer(self._sheet.archive.read(links))
@@ -183,7 +198,11 @@ class SheetXml:
         widened = self._widened_filters(xml, len(columns))
         listing = _element("tableColumns").search(widened)
         if widened == xml or b"tableType=" in xml or not listing or not listing[3]:
-            notify("The new columns are outside an Excel table: sorting it will not move them.")
+            notify(
+                Message(
+                    "The new columns are outside an Excel table: sorting it will not move them."
+                )
+            )
             return xml
         ids = [int(number) for number in re.findall(rb"""\sid=["'](\d+)""", listing[3])]
         tag = listing[1].decode()

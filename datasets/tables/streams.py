@@ -1,5 +1,6 @@
 """From a path or stdin to lines of text: unpacked, decoded, and never held whole."""
 
+import errno
 import gzip
 import io
 import lzma
@@ -13,8 +14,8 @@ from typing import Any
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
+from bushu.datasets.messages import Listed, Message, Notify, Option
 from bushu.datasets.tables import limits
-from bushu.datasets.tables.table import Notify
 
 _HEAD_BYTES = 256 * 1024
 _TOO_NOISY_TO_RANK = 0.2
@@ -55,8 +56,10 @@ class Stream(io.RawIOBase):
             limits.HARMLESS_STREAM_BYTES, limits.MAX_PACKING_RATIO * self._packed._position
         ):
             raise BushuError(
-                f"{self.source} unpacks to over {limits.MAX_PACKING_RATIO} times its size, which "
-                "real tables do not. If you trust it, unpack it first."
+                "{source} unpacks to over {ratio} times its size, which real tables do not. "
+                "If you trust it, unpack it first.",
+                source=self.source,
+                ratio=limits.MAX_PACKING_RATIO,
             )
         return len(data)
 
@@ -71,10 +74,14 @@ class Stream(io.RawIOBase):
             yield
         except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
             raise BushuError(
-                f"{self.source} is damaged or cut off ({error}). Copy or download it again."
+                "{source} is damaged or cut off. Copy or download it again.", source=self.source
             ) from error
         except OSError as error:
-            raise BushuError(f"Cannot read {self.source}: {error.strerror or error}.") from error
+            raise BushuError(
+                "Cannot read {source}: {reason}.",
+                source=self.source,
+                reason=error.strerror or os.strerror(errno.EIO),
+            ) from error
 
 
 @contextmanager
@@ -82,13 +89,17 @@ def open_stream(path: StrPath) -> Iterator[Stream]:
     """Open a file, or stdin for "-". Packing is known by content, since a pipe has no suffix."""
     with ExitStack() as stack:
         if path == "-":
-            stream = Stream("standard input", sys.stdin.buffer)
+            stream = Stream("stdin", sys.stdin.buffer)
         else:
             try:
                 file = stack.enter_context(Path(path).open("rb"))
             except (OSError, ValueError) as error:
-                reason = getattr(error, "strerror", error)
-                raise BushuError(f"Cannot read {path}: {reason}. Check the path.") from error
+                reason = getattr(error, "strerror", None) or os.strerror(errno.EINVAL)
+                raise BushuError(
+                    "Cannot read {source}: {reason}. Check the path.",
+                    source=str(path),
+                    reason=reason,
+                ) from error
             stream = Stream(Path(path).name, file, os.fstat(file.fileno()).st_size)
         for signature, unpack in ((b"\x1f\x8b", gzip.open), (b"\xfd7zXZ", lzma.open)):
             if stream.head.startswith(signature):
@@ -104,25 +115,33 @@ def read_lines(stream: Stream, encoding: str | None, notify: Notify) -> Iterator
         text = io.TextIOWrapper(io.BufferedReader(stream), encoding, newline="")
     except (LookupError, ValueError) as error:
         raise BushuError(
-            f"There is no encoding called {encoding!r}. "
-            f"Give --encoding one such as {', '.join(_ENCODINGS)}."
+            "There is no encoding called {name!r}. Give {option} one such as {choices}.",
+            name=encoding,
+            source=stream.source,
+            option=Option("encoding"),
+            choices=Listed(_ENCODINGS),
         ) from error
     shown = _ENCODINGS.get(encoding, encoding)
-    notify(f"{stream.source}: read as {shown}.")
+    notify(Message("{source}: read as {encoding}.", source=stream.source, encoding=shown))
     number, last_filled = 1, 0
     try:
         while line := text.readline(limits.MAX_ROW_CHARACTERS + 1):
             if len(line) > limits.MAX_ROW_CHARACTERS:
                 raise BushuError(
-                    f"{stream.source}, line {number}: longer than the limit of "
-                    f"{limits.MAX_ROW_CHARACTERS:,} characters. Put each text on its own line."
+                    "{source}, line {line}: longer than the limit of {limit:,} characters. "
+                    "Put each text on its own line.",
+                    source=stream.source,
+                    line=number,
+                    limit=limits.MAX_ROW_CHARACTERS,
                 )
             if not line.isspace():
                 last_filled = number
             elif number - last_filled > limits.MAX_BLANK_LINES:
                 raise BushuError(
-                    f"{stream.source}: over {limits.MAX_BLANK_LINES:,} blank lines follow line "
-                    f"{last_filled}. Remove them."
+                    "{source}: over {limit:,} blank lines follow line {line}. Remove them.",
+                    source=stream.source,
+                    limit=limits.MAX_BLANK_LINES,
+                    line=last_filled,
                 )
             yield line.removeprefix("\ufeff") if number == 1 else line
             number += 1
@@ -130,8 +149,13 @@ def read_lines(stream: Stream, encoding: str | None, notify: Notify) -> Iterator
         if isinstance(error, UnicodeDecodeError):
             number += error.object[: error.start].count(b"\n")
         raise BushuError(
-            f"{stream.source}, line {number}: its bytes are not {shown}. "
-            "Name the right encoding with --encoding, or save the file again as UTF-8."
+            "{source}, line {line}: its bytes are not {encoding}. "
+            "Name the right encoding with {option}, or save the file again as UTF-8.",
+            source=stream.source,
+            line=number,
+            encoding=shown,
+            option=Option("encoding"),
+            choices=Listed(_ENCODINGS),
         ) from error
 
 
@@ -144,13 +168,19 @@ def _find_encoding(stream: Stream) -> str:
     match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if match is None:
         raise BushuError(
-            f"{stream.source} is not text in any of {', '.join(_ENCODINGS.values())}, or has a "
-            "damaged character. Name its encoding with --encoding, which shows the line at fault, "
-            "or save it as UTF-8 CSV or .xlsx."
+            "{source} is not text in any of {choices}, or has a damaged character. "
+            "Name its encoding with {option}, which shows the line at fault, "
+            "or save it as UTF-8 CSV or .xlsx.",
+            source=stream.source,
+            option=Option("encoding"),
+            choices=Listed(_ENCODINGS),
         )
     if match.encoding != "utf_8" and match.chaos >= _TOO_NOISY_TO_RANK and len(matches) > 1:
         raise BushuError(
-            f"{stream.source} could be in {' or '.join(each.encoding for each in matches)}. "
-            "Name the right one with --encoding, or save it as UTF-8 CSV or .xlsx."
+            "{source} could be in any of {choices}. "
+            "Name the right one with {option}, or save it as UTF-8 CSV or .xlsx.",
+            source=stream.source,
+            option=Option("encoding"),
+            choices=Listed(each.encoding for each in matches),
         )
     return match.encoding

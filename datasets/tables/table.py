@@ -1,14 +1,15 @@
 """What every reader produces, whatever the format."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from statistics import median_low
+from typing import Any, NamedTuple
 
+from bushu.datasets.messages import Listed
 from bushu.datasets.tables.cells import as_text
-
-if TYPE_CHECKING:
-    from bushu.datasets.tables.workbooks import Sheet
+from bushu.datasets.tables.sheet import Sheet
 
 Notify = Callable[[Any], None]
 Columns = str | Sequence[str] | None
@@ -30,8 +31,18 @@ class ReadOptions:
     encoding: str | None = None
     no_header: bool = False
 
+    def asked_names(self) -> list[str]:
+        """Every column that is asked for, as text or as label."""
+        return [*as_list(self.text_column), *as_list(self.label_column)]
+
 
 DEFAULT_OPTIONS = ReadOptions()
+
+
+def as_list(columns: Columns) -> list[str]:
+    if columns is None:
+        return []
+    return [str(name) for name in (columns if isinstance(columns, list | tuple) else [columns])]
 
 
 class Row(NamedTuple):
@@ -60,19 +71,44 @@ class Table:
     header_row: int | None = None  # None: the names are not a row of the file
     titles: list[Row] = field(default_factory=list)
     text_columns: list[int] = field(default_factory=list)
-    sheet: "Sheet | None" = None
+    sheet: Sheet | None = None
+    text_separator: str = "\n"
 
     def text(self, row: Row) -> str:
         if len(self.text_columns) == 1:
             return row.text(self.text_columns[0])
-        return " ".join(filter(None, map(row.text, self.text_columns)))
+        return self.text_separator.join(filter(str.strip, map(row.text, self.text_columns)))
 
     def values(self, column: int) -> list[str]:
         """The sampled cells of a column that are not blank."""
         return [value for row in self.sample if (value := row.text(column).strip())]
 
+    def choices(self, columns: Iterable[int]) -> Listed:
+        """What picks each column in an option: its name, or its number if that is not unique."""
+        counts = Counter(self.header)
+
+        def choice(column: int) -> str:
+            if self.header[column].strip() and counts[self.header[column]] == 1:
+                return self.header[column]
+            number = str(column + 1)
+            while number in counts:  # a column's name comes before another's number
+                number = "0" + number
+            return number
+
+        return Listed(map(choice, columns))
+
+    def samples(self, columns: Iterable[int]) -> Listed:
+        """A typical cell of each column, cut short."""
+        return Listed(_typical(self.values(column))[:200] for column in columns)
+
     def names(self, columns: Iterable[int]) -> str:
-        return listed(self.header[column].strip() or f"column {column + 1}" for column in columns)
+        return listed(self.choices(columns))
+
+
+def _typical(values: list[str]) -> str:
+    """The first that is no shorter than most, so that a stray "-" does not stand for a column."""
+    length = median_low(map(len, set(values))) if values else 0
+    return next((value for value in values if len(value) >= length), "")
 
 
 def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:

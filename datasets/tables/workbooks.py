@@ -6,39 +6,20 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from bushu.datasets.errors import BushuError
+from bushu.datasets.messages import Listed, Message, Notify, Option
 from bushu.datasets.tables import limits
 from bushu.datasets.tables.columns import find_text_columns
 from bushu.datasets.tables.headers import extent, named_header, table_from_grid
+from bushu.datasets.tables.sheet import Sheet
 from bushu.datasets.tables.streams import Stream
-from bushu.datasets.tables.table import Notify, ReadOptions, Row, Table, listed, peek
+from bushu.datasets.tables.table import ReadOptions, Row, Table, peek
 
 # How a workbook spells characters that XML cannot hold.
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2})_")
-_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})["']""")
-
-
-@dataclass
-class Sheet:
-    archive: zipfile.ZipFile
-    part: str
-    stated_rows: int | None
-    has_macros: bool
-
-    def merged_rows(self, column: int) -> dict[int, int]:
-        """The last row of each merged range that starts in this column, by its first row."""
-        from openpyxl.utils import column_index_from_string
-
-        ranges = _MERGED.findall(self.archive.read(self.part))
-        return {
-            int(first): int(last)
-            for letters, first, last in ranges
-            if column_index_from_string(letters.decode()) == column + 1
-        }
 
 
 def read_workbook(stream: Stream, options: ReadOptions, notify: Notify) -> Table:
@@ -53,7 +34,7 @@ def read_workbook(stream: Stream, options: ReadOptions, notify: Notify) -> Table
     tables, errors = {}, {}
     sheets = _candidates(stream.source, book.worksheets, options.sheet)
     for sheet in sheets:
-        source = f"{stream.source}, sheet {sheet.title!r}"
+        source = stream.source
         place = Sheet(archive, sheet._worksheet_path, sheet.max_row, has_macros)
         sample, rows = peek(_rows(source, sheet))
         if len(sheets) > 1 and not any(map(extent, sample)):
@@ -69,16 +50,30 @@ def read_workbook(stream: Stream, options: ReadOptions, notify: Notify) -> Table
     promise = {title: _promise(table, options) for title, table in tables.items()}
     # The sheet that could not be read may be the real one, unless another names its text.
     if errors and not any(is_named for *_, is_named in promise.values()):
-        raise next(iter(errors.values()))
+        title, fault = next(iter(errors.items()))
+        raise BushuError(
+            "{fault} This is about the sheet {sheet!r}.",
+            fault=fault.message,
+            sheet=title,
+            **fault.fields,
+        )
     if not tables:
-        raise BushuError(f"{stream.source}: every sheet is empty. Check that it was saved.")
+        raise BushuError(
+            "{source}: every sheet is empty. Check that it was saved.", source=stream.source
+        )
     chosen = max(promise, key=promise.__getitem__)
     if tables[chosen].header_row:
         alike = [title for title in tables if tables[title].header == tables[chosen].header]
         chosen = next((title for title in alike if tables[title].sample), chosen)
     if others := [title for title in [*tables, *errors] if title != chosen]:
         notify(
-            f"{stream.source}: using sheet {chosen!r}, not {listed(others)}. --sheet picks another."
+            Message(
+                "{source}: using sheet {sheet!r}, not {choices}. {option} picks another.",
+                source=stream.source,
+                sheet=chosen,
+                choices=Listed(others),
+                option=Option("sheet"),
+            )
         )
     return tables[chosen]
 
@@ -91,11 +86,14 @@ def explaining_damage(source: str) -> Iterator[None]:
     except BushuError:
         raise
     except MemoryError as error:
-        raise BushuError(f"{source} does not fit in memory. Save the sheet as CSV.") from error
+        raise BushuError(
+            "{source} does not fit in memory. Save the sheet as CSV.", source=source
+        ) from error
     except Exception as error:  # zipfile and openpyxl raise a dozen kinds on a damaged file
         raise BushuError(
-            f"{source} cannot be read as an .xlsx workbook ({error!r:.100}). "
-            "Save it again as .xlsx or CSV; if it is a zip archive, unpack it."
+            "{source} cannot be read as an .xlsx workbook. "
+            "Save it again as .xlsx or CSV; if it is a zip archive, unpack it.",
+            source=source,
         ) from error
 
 
@@ -119,8 +117,11 @@ def _check_size(source: str, archive: zipfile.ZipFile) -> None:
 
 def _too_large(source: str) -> BushuError:
     return BushuError(
-        f"{source} unpacks to more than the limit of {limits.MAX_WORKBOOK_BYTES // 10**6} MB, or "
-        f"to over {limits.MAX_PACKING_RATIO} times its size. Save the sheet as CSV."
+        "{source} unpacks to more than the limit of {megabytes} MB, or to over {ratio} times "
+        "its size. Save the sheet as CSV.",
+        source=source,
+        megabytes=limits.MAX_WORKBOOK_BYTES // 10**6,
+        ratio=limits.MAX_PACKING_RATIO,
     )
 
 
@@ -133,8 +134,11 @@ def _candidates(source: str, sheets: list[Any], wanted: str | None) -> list[Any]
         found = found or [sheet for number, sheet in enumerate(sheets, 1) if str(number) == key]
     if not found:
         raise BushuError(
-            f"{source}: no sheet is named {wanted!r}. "
-            f"Give --sheet one of {listed(sheet.title for sheet in sheets)}, or its number."
+            "{source}: no sheet is named {name!r}. Give {option} one of {choices}, or its number.",
+            source=source,
+            name=wanted,
+            option=Option("sheet"),
+            choices=Listed(sheet.title for sheet in sheets),
         )
     return found
 
@@ -164,7 +168,9 @@ def _rows(source: str, sheet: Any) -> Iterator[Row]:
             return
         for number, values in chunk:
             if number > limits.EXCEL_ROWS:
-                raise BushuError(f"{source} has more rows than a sheet can. Save it as CSV.")
+                raise BushuError(
+                    "{source} has more rows than a sheet can. Save it as CSV.", source=source
+                )
             cells = [_unescape(v) if isinstance(v, str) else v for v in values]
             while cells and cells[-1] is None:
                 cells.pop()

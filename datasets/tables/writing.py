@@ -17,11 +17,12 @@ from typing import IO, Any
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath, written_whole
+from bushu.datasets.messages import Counted, Listed, Message, Notify, ignore
 from bushu.datasets.tables.cells import as_plain, as_text
 from bushu.datasets.tables.names import unused_names
 from bushu.datasets.tables.new_workbook import write_new_workbook
 from bushu.datasets.tables.reading import format_suffix
-from bushu.datasets.tables.table import AddedCells, Notify, Row, Table, counted, ignore, listed
+from bushu.datasets.tables.table import AddedCells, Row, Table
 
 # A row with no added cells is a blank line, which is passed through.
 Results = Iterable[tuple[Row, AddedCells]]
@@ -34,8 +35,9 @@ def output_format(output: StrPath | None) -> str:
     is_workbook = str(output).lower().endswith((".xlsx", ".xlsm"))
     if suffix not in (".csv", ".tsv", ".jsonl") and not is_workbook:
         raise BushuError(
-            f"Cannot write {output}: its name gives no format. "
-            "End it in .xlsx, or in .csv, .tsv or .jsonl, perhaps followed by .gz or .xz."
+            "Cannot write {output}: its name gives no format. "
+            "End it in .xlsx, or in .csv, .tsv or .jsonl, perhaps followed by .gz or .xz.",
+            output=str(output),
         )
     return suffix
 
@@ -46,7 +48,7 @@ def write_rows(
     """Write a small new table, of which the last `added_columns` columns are bushu's own."""
     own = len(header) - added_columns
     results = ((Row(number, row[:own]), row[own:]) for number, row in enumerate(rows, 1))
-    table = Table("The table", list(header[:own]), [], iter(()))
+    table = Table("", list(header[:own]), [], iter(()))
     write_table(output, table, header[own:], results, ignore)
 
 
@@ -59,14 +61,20 @@ def write_table(
         _write_to_stdout(grid)
         return
     if suffix == ".xlsm":
-        raise BushuError(f"Cannot write {output}: the input has no macros. End the name in .xlsx.")
+        raise BushuError(
+            "Cannot write {output}: the input has no macros. End the name in .xlsx.",
+            output=str(output),
+        )
     with open_output(output) as file:
         if suffix == ".xlsx":
             write_new_workbook(file, grid, notify)
         elif suffix == ".jsonl":
             if titles := sum(any(row.cells) for row in table.titles):
                 notify(
-                    f"JSON Lines has no place for the {counted(titles, 'row')} above the header."
+                    Message(
+                        "JSON Lines has no place for the {rows} above the header.",
+                        rows=Counted(titles, "row"),
+                    )
                 )
             file.writelines(map(_encoded, _json_lines(table, columns, results)))
         else:
@@ -95,8 +103,11 @@ def _grid(
     for row, added in chain([(Row(0, table.header), columns)], results):
         if row.json_line and len(row.cells) > width:
             raise BushuError(
-                f"{table.source}, line {row.number}: the key {listed(row.cells[-1])} is in none of "
-                "the first lines, so it has no column. Write a .jsonl file, which keeps every key."
+                "{source}, line {line}: the key {keys} is in none of the first lines, "
+                "so it has no column. Write a .jsonl file, which keeps every key.",
+                source=table.source,
+                line=row.number,
+                keys=Listed(row.cells[-1]),
             )
         padding = [None] * (width - len(row.cells)) if added else []
         yield [*row.cells, *padding, *(map(_escaped, added) if escape else added)]
@@ -131,7 +142,9 @@ def _write_to_stdout(grid: Iterable[Sequence[Any]]) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise BushuError(f"Cannot write to standard output: {error.strerror}.") from error
+        raise BushuError(
+            "Cannot write to standard output: {reason}.", reason=error.strerror
+        ) from error
 
 
 def _json_lines(table: Table, columns: Sequence[str], results: Results) -> Iterator[str]:
@@ -141,8 +154,11 @@ def _json_lines(table: Table, columns: Sequence[str], results: Results) -> Itera
         if row.json_line:
             if len(row.cells) > len(keys) and (clash := new.keys() & row.cells[-1].keys()):
                 raise BushuError(
-                    f"{table.source}, line {row.number}: the key {listed(clash)} would be "
-                    "overwritten. Rename it, or put it in the first line too."
+                    "{source}, line {line}: the key {keys} would be overwritten. "
+                    "Rename it, or put it in the first line too.",
+                    source=table.source,
+                    line=row.number,
+                    keys=Listed(clash),
                 )
             start = row.json_line[:-1].rstrip()
             yield start + ("" if start == "{" else ", ") + _json(new)[1:] + "\n"
