@@ -123,7 +123,7 @@ def test_the_label_column_is_chosen_only_when_that_is_safe():
     frame = pd.DataFrame(
         {"评论": list("一二三四"), "类别": list("书书衣衣"), "评分": [1, 5, 1, 5], "prediction": 1}
     )
-    with pytest.raises(BushuError, match="any of '类别', '评分'.*--label-column"):
+    with pytest.raises(BushuError, match="any of '类别', '评分'.*`label_column`"):
         read_examples(frame)
     assert read_examples(frame, options=ReadOptions(label_column="2")).labels == list("书书衣衣")
     assert read_examples(frame, stars=STARS).labels == ["negative", "positive"] * 2
