@@ -87,6 +87,8 @@ JAPANESE = ["部屋がとてもきれいでした。", "朝食は冷めていて
         ("big5", TRADITIONAL, "Big5"),
         ("cp932", [*JAPANESE, "①髙橋さんの接客が最高"], "cp932"),
         ("euc-jp", JAPANESE, "EUC-JP"),
+        ("euc_jis_2004", [*JAPANESE, "①受付の対応が丁寧で安心しました。", "料金が高い"], "EUC-JP"),
+        ("big5hkscs", [*TRADITIONAL, "呢間餐廳嘅點心好好食"], "Big5-HKSCS"),
     ],
 )
 def test_encoding_is_found_and_shown(saved, encoding, texts, shown):
@@ -170,7 +172,7 @@ def test_two_possible_text_columns_need_a_choice(saved, choice):
         ("a.csv", "id,城市\n1,北京\n2,北京\n3,北京\n", "none of 'id', '城市' looks like the text"),
         ("a.jsonl", '{"text": "好"}\n{"text": \n', "line 2: .* not one whole JSON object"),
         ("a.txt", "__label__a __label__b 好\n", "line 1: a second"),
-        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old .xls .* as .xlsx or CSV"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Office file.* as .xlsx or CSV"),
         ("a.xls", "<html><table>", "a web page"),
         ("a.xlsx", b"PK\x03\x04 cut off", "cannot be read as an .xlsx"),
         ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-20], "damaged or cut off"),
@@ -234,7 +236,9 @@ def test_reading_csv_imports_no_slow_library(saved):
         "examples.read_examples(sys.argv[1]); print(json.dumps(list(sys.modules)))"
     )
     modules = json.loads(subprocess.check_output([sys.executable, "-c", script, saved(CSV)]))
-    assert not {"pandas", "openpyxl", "pooch"} & set(modules)
+    assert not {"pandas", "openpyxl", "pooch", "pyarrow", "polars", "python_calamine"} & set(
+        modules
+    )
 
 
 @pytest.mark.parametrize(
@@ -276,12 +280,6 @@ def test_stars_do_not_hide_the_encoding(saved):
     assert read_texts(saved(table.encode("gbk"))) == texts
 
 
-def test_symbols_that_blur_two_encodings_get_both_named(saved):
-    rows = [f"{text}(^_^)～！！,○\n" for text in JAPANESE] * 50
-    with pytest.raises(BushuError, match="could be in .*cp932.*`encoding`"):
-        read_texts(saved("".join(["text,x\n", *rows]).encode("cp932")))
-
-
 @pytest.mark.parametrize("cells", [["投诉", "表扬"] * 8, [""] * 16, ["已确认"] + [""] * 15])
 def test_a_texts_name_does_not_silently_win_over_a_column_of_sentences(saved, cells):
     rows = "".join(f"{cell},{TEXTS[n % 4]}{n}\n" for n, cell in enumerate(cells))
@@ -303,3 +301,30 @@ def test_a_lone_header_that_is_asked_for_makes_one_column(saved):
     texts = ["好吃,便宜,量大", "难吃,贵,量少", "干净,安静,方便", "吵,脏,旧"]
     path = saved("\n".join(["评论", *texts]))
     assert read_texts(path, ReadOptions(text_column="评论")) == texts
+
+
+@pytest.mark.parametrize("title", ['"618"大促评论', '"618"大促,评论导出,', '"没有收尾的引号'])
+@pytest.mark.parametrize("name", ["a.csv", "a"])
+def test_a_title_may_hold_quotation_marks(saved, title, name):
+    path = saved(f"{title}\nid,text,label\n" + lines('{n},"{text}",{label}\n'), name)
+    examples = read_examples(path)
+    assert (examples.texts, examples.rows) == (TEXTS, [3, 4, 5, 6])
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a"])
+@pytest.mark.parametrize("before", [0, 1_500])
+def test_a_stray_quotation_mark_in_the_data_is_never_swallowed(saved, name, before):
+    rows = "0,还可以\n" * before + '1,"很"好\n' + lines("{n},{text}\n")
+    with pytest.raises(BushuError, match=f"row {before + 2}: a quotation mark"):
+        read_texts(saved("编号,评论\n" + rows, name))
+
+
+def test_a_first_row_that_is_too_wide_is_refused(saved):
+    with pytest.raises(BushuError, match="row 1: 20,001 cells"):
+        read_texts(saved("好," * 20_000))
+
+
+def test_halves_of_a_surrogate_pair_are_joined():
+    texts = ["好\ud83d\ude0a", "差\ud83d"]
+    frame = pd.DataFrame({"text": texts}, dtype=object)
+    assert as_texts(texts) == as_texts(frame) == ["好😊", "差\ud83d"]

@@ -2,7 +2,10 @@
 
 import datetime
 import json
+import re
 from typing import Any
+
+_SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 
 
 def as_text(value: Any) -> str:
@@ -19,6 +22,13 @@ def as_text(value: Any) -> str:
         # Spreadsheets store a date as its midnight.
         return str(value).removesuffix(" 00:00:00")
     return str(value)
+
+
+def join_surrogates(text: str) -> str:
+    """Make one character of each pair of UTF-16 halves. A lone half stays."""
+    return _SURROGATE_PAIR.sub(
+        lambda pair: pair[0].encode("utf-16", "surrogatepass").decode("utf-16"), text
+    )
 
 
 def as_plain(value: Any) -> Any:

@@ -2,35 +2,42 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.messages import Option
 from bushu.datasets.tables import names
+from bushu.datasets.tables.content import (
+    JSON_VALUE,
+    NUMBER_OR_DATE,
+    holds_categories,
+    holds_sentences,
+    holds_words,
+    is_fixed_choice,
+    is_sentence,
+    is_words,
+    mostly,
+    repeats,
+)
 from bushu.datasets.tables.names import name_key
 from bushu.datasets.tables.table import Columns, ReadOptions, Table, as_list
 
-NUMBER_OR_DATE = re.compile(r"(?=.*\d)[\d\W年月日时時分秒星点元円TZ]+")
-SENTENCE_MARK = re.compile(r"[。，、！？!?]|[,.] ")
-_CODE = re.compile(r"(?=.*[\d@/])[!-~]+|[★☆]+")
-_ENGLISH_DATE = re.compile(r"(?=.*\d{4})(?:[\d\W]|\b[A-Z][a-z]{2,8}\b|[AP]M){8,32}")
-_NOT_WORDS = (NUMBER_OR_DATE, _CODE, _ENGLISH_DATE)
+_T = TypeVar("_T")
+
 _SHORTEST_PROSE = 8
+_LONGEST_NAME = 20  # a longer heading is a question, and may mention anything
 
 
 def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
-    """One column, or the several that are joined in Zhang et al.'s layout."""
+    """One column, or several that are joined: those asked for, or Zhang et al.'s."""
+    found = text_candidates(table, options)
     if as_list(options.text_column):
-        return _all_requested(table, options.text_column, Option("text_column"))
-    labels = _all_requested(table, options.label_column, Option("label_column"))
-    columns = [column for column in range(len(table.header)) if column not in labels]
-    if len(table.header) == len(columns) == 1:
-        return columns
+        return found
     if options.no_header and _is_class_index_then_texts(table):
         table.text_separator = " "
-        return [column for column in columns if column > 0]
-    found = _named_as_text(table, columns) or _reading_as_text(table, columns)
+        return found
     if not found:
         raise BushuError(
             "{source}: none of {choices} looks like the text. Choose a column with {option}.",
@@ -43,6 +50,18 @@ def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
             **_offer(table, Option("text_column"), found),
         )
     return found
+
+
+def text_candidates(table: Table, options: ReadOptions) -> list[int]:
+    if as_list(options.text_column):
+        return _all_requested(table, options.text_column, Option("text_column"))
+    labels = _all_requested(table, options.label_column, Option("label_column"))
+    columns = [column for column in range(len(table.header)) if column not in labels]
+    if len(table.header) == len(columns) == 1:
+        return columns
+    if options.no_header and _is_class_index_then_texts(table):
+        return [column for column in columns if column > 0]
+    return _named_as_text(table, columns) or _reading_as_text(table, columns)
 
 
 def find_label_columns(
@@ -83,10 +102,10 @@ def find_label_columns(
         if found := _named(table, columns, group):
             break
     else:
-        found = [c for c in columns if len(columns) == 1 or _repeats(table.values(c))]
+        found = [c for c in columns if len(columns) == 1 or repeats(table.values(c))]
     found = _prefer(found, lambda column: len(set(table.values(column))) > 1)
     if is_expected:
-        found = _prefer(found, lambda column: _mostly(table.values(column), is_expected))
+        found = _prefer(found, lambda column: mostly(table.values(column), is_expected))
     if not found:
         others = [c for c in range(len(table.header)) if c not in table.text_columns]
         raise BushuError(
@@ -142,46 +161,98 @@ def _offer(table: Table, option: Option, columns: Sequence[int] | None = None) -
 
 
 def _named_as_text(table: Table, columns: list[int]) -> list[int]:
-    found = _named(table, columns, names.TEXT)
-    found = _prefer(found, lambda column: _holds_words(table.values(column)))
-    found = _prefer(found, lambda column: not _holds_categories(table.values(column)))
+    values = {column: table.values(column) for column in _named(table, columns, names.TEXT)}
+    found = [column for column in values if not mostly(values[column], JSON_VALUE.fullmatch)]
+    found = _prefer(found, lambda c: holds_words(values[c]) or holds_sentences(values[c]))
+    found = _prefer(found, lambda c: not holds_categories(values[c]) or holds_sentences(values[c]))
+    if _named(table, found, names.PLAINLY_TEXT):
+        return found
     # "Reviews" may be a count of them, but "text" is what it says.
-    are_counts = all(_mostly(table.values(c), NUMBER_OR_DATE.fullmatch) for c in found)
-    if are_counts and not _named(table, found, names.PLAINLY_TEXT):
+    if all(mostly(values[column], NUMBER_OR_DATE.fullmatch) for column in found):
         return _reading_as_text(table, columns) or found
-    return found + _rivals(table, found, columns) if len(found) == 1 else found
+    return found + _rivals(table, found[0], columns) if len(found) == 1 else found
 
 
-def _rivals(table: Table, named: list[int], columns: list[int]) -> list[int]:
-    """Columns of sentences, where the one with a text's name is nearly empty or has categories."""
-    values = table.values(named[0])
-    if _named(table, named, names.PLAINLY_TEXT):
-        return []
+def _rivals(table: Table, named: int, columns: list[int]) -> list[int]:
+    """Other likely columns, where the one with a text's name does not look like one."""
+    own = table.values(named)
+    lacks_sentences = len(own) >= 5 and not any(map(is_sentence, own))
     return [
         column
-        for column in _reading_as_text(table, [c for c in columns if c not in named])
-        if not names.PART_OF_OTHER.search(name_key(table.header[column]))
-        and not _holds_categories(table.values(column))
-        and (_holds_categories(values) or 10 * len(values) < len(table.values(column)))
+        for column in _reading_as_text(table, [c for c in columns if c != named])
+        if not _is_named_as_other(table, column)
+        and not holds_categories(values := table.values(column))
+        and (
+            holds_categories(own)
+            or 10 * len(own) < len(values)
+            or (lacks_sentences and holds_sentences(values))
+        )
     ]
 
 
 def _reading_as_text(table: Table, columns: list[int]) -> list[int]:
-    keys = [name_key(name) for name in table.header]
+    """The columns that could be the text by their cells. A heading is only a hint."""
+    found = [_Column.of(table, column) for column in columns]
+    found = [c for c in found if c.length and c.key not in names.LABEL | names.SENTIMENT]
+    has_prose = any(c.is_prose and not c.is_other for c in found)
     found = [
-        column
-        for column in columns
-        if keys[column] not in names.LABEL | names.SENTIMENT and _holds_words(table.values(column))
+        c
+        for c in found
+        if c.is_prose or not holds_categories(c.values) or (c.is_hinted and not has_prose)
     ]
-    found = _prefer(found, lambda column: not names.PART_OF_OTHER.search(keys[column]))
-    found = [c for c in found if not _holds_categories(table.values(c))] or [
-        c for c in found if names.PART_OF_TEXT.search(keys[c]) and keys[c] not in names.ANY_LABEL
-    ]
-    lengths = {column: fmean(map(len, table.values(column))) for column in found}
-    shortest = min(_SHORTEST_PROSE, max(lengths.values(), default=0) / 2)
-    found = [column for column in found if lengths[column] >= shortest]
-    found = _prefer(found, lambda column: names.PART_OF_TEXT.search(keys[column]))
-    return _prefer(found, lambda column: keys[column] not in names.ANY_LABEL)
+    if has_prose or any(c.is_hinted for c in found):
+        found = [c for c in found if not c.is_other]
+    else:  # beside a title or a shop's reply, a few words under an unknown heading are a guess
+        found = _prefer(found, lambda c: c.is_prose or not c.is_other)
+    shortest = min(_SHORTEST_PROSE, max((c.length for c in found), default=0) / 2)
+    found = [c for c in found if c.length >= shortest or c.is_hinted]
+    found = _prefer(found, lambda c: c.is_prose or c.key not in names.ANY_LABEL)
+    found = _prefer(found, lambda c: c.is_hinted or not is_fixed_choice(c.values))
+    if prose := [c for c in found if c.is_prose and not c.is_other]:
+        # Headlines have no grammar to know them by, so length and number count too.
+        most, longest = max(len(c.values) for c in prose), max(c.length for c in prose)
+        are_remarks = all(c.key in names.REMARKS for c in prose)
+        found = [
+            c
+            for c in found
+            if c.is_prose
+            or c.length > longest
+            or len(c.values) > 3 * most
+            or (c.is_hinted and are_remarks)
+        ]
+    else:
+        longest = max((c.length for c in found), default=0)
+        found = _prefer(found, lambda c: c.is_hinted and 1.5 * c.length >= longest)
+    return [c.index for c in found]
+
+
+@dataclass
+class _Column:
+    index: int
+    key: str
+    values: list[str]
+    length: float  # the mean of its distinct words or sentences; 0 for numbers, dates and codes
+    is_prose: bool
+    is_hinted: bool  # its heading has a word such as "review"
+    is_other: bool  # its heading says that it stands beside the text
+
+    @classmethod
+    def of(cls, table: Table, index: int) -> "_Column":
+        key, values = name_key(table.header[index]), table.values(index)
+        is_prose, is_other = holds_sentences(values), _is_named_as_other(table, index)
+        words = set(filter(is_words, values)) if is_prose or holds_words(values) else set()
+        length = fmean(map(len, words)) if words else 0
+        has_hint = bool(names.PART_OF_TEXT.search(key)) and key not in names.ANY_LABEL
+        return cls(index, key, values, length, is_prose, has_hint and not is_other, is_other)
+
+
+def _is_named_as_other(table: Table, column: int) -> bool:
+    """The last known word decides: "user_feedback" is a text, and "review_title" is not."""
+    key = name_key(table.header[column])
+    others = [match.end() for match in names.PART_OF_OTHER.finditer(key)]
+    if not others or (len(key) > _LONGEST_NAME and holds_sentences(table.values(column))):
+        return False
+    return bool(names.REPLY.search(key)) or not names.PART_OF_TEXT.search(key, others[-1])
 
 
 def _is_class_index_then_texts(table: Table) -> bool:
@@ -189,9 +260,9 @@ def _is_class_index_then_texts(table: Table) -> bool:
     return (
         1 <= len(fields) <= 3
         and all(value.isdecimal() for value in table.values(0))
-        and all(_holds_words(values) for values in fields if values)
+        and all(holds_words(values) for values in fields if values)
         # Row numbers, a text and its label have the same shape, and the label must not be joined.
-        and (_repeats(table.values(0)) or not any(map(_holds_categories, fields)))
+        and (repeats(table.values(0)) or not any(map(holds_categories, fields)))
     )
 
 
@@ -199,21 +270,5 @@ def _named(table: Table, columns: list[int], keys: Collection[str]) -> list[int]
     return [column for column in columns if name_key(table.header[column]) in keys]
 
 
-def _prefer(columns: list[int], is_better: Callable[[int], object]) -> list[int]:
+def _prefer(columns: list[_T], is_better: Callable[[_T], object]) -> list[_T]:
     return [column for column in columns if is_better(column)] or columns
-
-
-def _mostly(values: list[str], test: Callable[[str], object]) -> bool:
-    return 2 * sum(bool(test(value[:200])) for value in values) > len(values)
-
-
-def _holds_words(values: list[str]) -> bool:
-    return _mostly(values, lambda v: not any(kind.fullmatch(v) for kind in _NOT_WORDS))
-
-
-def _holds_categories(values: list[str]) -> bool:
-    return _repeats(values) and not any(len(v) > 20 or SENTENCE_MARK.search(v) for v in values)
-
-
-def _repeats(values: list[str]) -> bool:
-    return bool(values) and len(set(values)) <= 0.7 * len(values)

@@ -4,13 +4,12 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.tables import limits, names
-from bushu.datasets.tables.headers import could_be_name, extent, named_header, table_from_grid
-from bushu.datasets.tables.table import ReadOptions, Row, Table, as_list
+from bushu.datasets.tables.headers import could_be_name, named_header, table_from_grid
+from bushu.datasets.tables.table import ReadOptions, Row, Table, as_list, extent
 
 _SEPARATOR_LINE = re.compile(r"sep=([^\"\r\n])\s*")
 _NO_SEPARATOR = "\uffff"
@@ -39,16 +38,25 @@ def find_dialect(head: list[str], suffix: str, options: ReadOptions) -> Dialect 
 def read_delimited(
     source: str, lines: Iterator[str], dialect: Dialect, options: ReadOptions
 ) -> Table:
-    table = table_from_grid(source, _records(source, lines, dialect), options)
-    table.rows = _within_width(source, table.rows, len(table.header))
+    misquoted: list[int] = []
+    records = _within_limit(source, _records(lines, dialect, misquoted))
+    try:
+        table = table_from_grid(source, records, options)
+    except BushuError:
+        if misquoted:
+            raise _misquoted(source, misquoted[0]) from None
+        raise
+    # A title is free text, and may hold any quotation mark.
+    misquoted[:] = [number for number in misquoted if number >= (table.header_row or 0)]
+    if misquoted:
+        raise _misquoted(source, misquoted[0])
+    table.rows = _checked(source, table.rows, len(table.header), misquoted)
     return table
 
 
 def _fit(head: list[str], dialect: Dialect, suffix: str, options: ReadOptions) -> float:
     """0 if there are no columns; else the share of regular rows, plus 1 for a known header."""
-    rows: list[Row] = []
-    with suppress(BushuError):  # the head may end inside a quoted cell
-        rows.extend(filter(extent, _records("", iter(head), dialect)))
+    rows = list(filter(extent, _records(iter(head), dialect, [], is_head=True)))
     if not rows:
         return 0
     header = named_header(rows, options)
@@ -88,19 +96,25 @@ def _is_more_than_prose(
     )
 
 
-def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Row]:
+def _records(
+    lines: Iterator[str], dialect: Dialect, misquoted: list[int], is_head: bool = False
+) -> Iterator[Row]:
+    """A line that breaks the rules of quoting is split as it stands, and listed in `misquoted`."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS))
     taken: list[str] = []
     put_back: deque[str] = deque()
+    has_ended = has_columns = False
 
     def feed() -> Iterator[str]:
+        nonlocal has_ended
         size = 0
         while line := put_back.popleft() if put_back else next(lines, ""):
             size = len(line) + (size if taken else 0)
             taken.append(line)
             if size > limits.MAX_ROW_CHARACTERS:
-                raise csv.Error(f"the row passes {limits.MAX_ROW_CHARACTERS:,} characters")
+                raise csv.Error("a quoted cell that does not end")
             yield line
+        has_ended = True
 
     number = 0
     while True:
@@ -111,35 +125,25 @@ def _records(source: str, lines: Iterator[str], dialect: Dialect) -> Iterator[Ro
                 skipinitialspace=dialect.skips_spaces,
                 strict=True,
             ):
-                if len(cells) > limits.MAX_COLUMNS:
-                    raise BushuError(
-                        "{source}, row {row}: {count:,} cells, and the limit is {limit:,}. "
-                        "Put each text in a row of its own.",
-                        source=source,
-                        row=number + 1,
-                        count=len(cells),
-                        limit=limits.MAX_COLUMNS,
-                    )
                 if len(taken) > 1 and dialect.separator == "\t" and _are_rows(taken, cells):
                     raise csv.Error("a quotation mark that is part of a text")
                 if number or not _SEPARATOR_LINE.fullmatch(taken[0]):
                     number += 1
+                    has_columns = has_columns or len(cells) > 1
                     yield Row(number, cells)
                 taken.clear()
             return
-        except csv.Error as error:
+        except csv.Error:
+            if is_head and has_ended and has_columns and dialect.separator != "\t":
+                return  # the head may end inside a quoted cell
             number += 1
+            # Tabs and single columns are often written with no quoting at all.
             if dialect.separator not in ("\t", _NO_SEPARATOR):
-                raise BushuError(
-                    "{source}, row {row}: a quotation mark is out of place or never closed. "
-                    'Put the cell in quotes and double each " inside it.',
-                    source=source,
-                    row=number,
-                ) from error
-            # These files are often written with no quoting, so the mark is part of the text.
+                misquoted.append(number)
             yield Row(number, taken[0].rstrip("\r\n").split(dialect.separator))
             put_back.extendleft(reversed(taken[1:]))
             taken.clear()
+            has_ended = False
 
 
 def _are_rows(lines: list[str], cells: list[str]) -> bool:
@@ -147,8 +151,33 @@ def _are_rows(lines: list[str], cells: list[str]) -> bool:
     return len({line.count("\t") for line in lines}) == 1 and any("\t" in cell for cell in cells)
 
 
-def _within_width(source: str, rows: Iterator[Row], width: int) -> Iterator[Row]:
+def _within_limit(source: str, rows: Iterator[Row]) -> Iterator[Row]:
     for row in rows:
+        if len(row.cells) > limits.MAX_COLUMNS:
+            raise BushuError(
+                "{source}, row {row}: {count:,} cells, and the limit is {limit:,}. "
+                "Put each text in a row of its own.",
+                source=source,
+                row=row.number,
+                count=len(row.cells),
+                limit=limits.MAX_COLUMNS,
+            )
+        yield row
+
+
+def _misquoted(source: str, number: int) -> BushuError:
+    return BushuError(
+        "{source}, row {row}: a quotation mark is out of place or never closed. "
+        'Put the cell in quotes and double each " inside it.',
+        source=source,
+        row=number,
+    )
+
+
+def _checked(source: str, rows: Iterator[Row], width: int, misquoted: list[int]) -> Iterator[Row]:
+    for row in rows:
+        if misquoted:
+            raise _misquoted(source, misquoted[0])
         if len(row.cells) > width:
             if extent(row) > width:
                 raise BushuError(
@@ -160,5 +189,5 @@ def _within_width(source: str, rows: Iterator[Row], width: int) -> Iterator[Row]
                     count=extent(row),
                     width=width,
                 )
-            row = Row(row.number, row.cells[:width])
+            row = row._replace(cells=row.cells[:width])
         yield row

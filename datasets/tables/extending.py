@@ -4,20 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath, check_output
-from bushu.datasets.messages import Message, Notify, ignore
+from bushu.datasets.messages import Counted, Message, Notify, ignore
+from bushu.datasets.tables import limits
 from bushu.datasets.tables.names import unused_names
+from bushu.datasets.tables.new_sheet import AddSheet
 from bushu.datasets.tables.reading import open_table
-from bushu.datasets.tables.same_workbook import SheetXml
+from bushu.datasets.tables.sheet import Sheet
 from bushu.datasets.tables.table import (
     DEFAULT_OPTIONS,
     AddedCells,
     Annotate,
     ReadOptions,
+    Results,
     Row,
     Table,
     batches,
 )
-from bushu.datasets.tables.writing import Results, open_output, output_format, write_table
+from bushu.datasets.tables.writing import output_format, write_table
 
 _BATCH_ROWS = 2_000
 _BATCH_CHARACTERS = 1_000_000
@@ -32,80 +35,122 @@ def extend_table(
     *,
     notify: Notify = ignore,
     progress: Callable[[float | None], None] = ignore,
+    on_open: Callable[[Table], None] = ignore,
+    on_batch: Callable[[list[Row], Sequence[AddedCells]], None] | None = None,
+    add_sheet: AddSheet | None = None,
 ) -> int:
     """Copy a table, adding `columns` that `annotate` fills from each batch of texts.
 
-    `source` is a path, or "-" for stdin. With no `output`, CSV goes to stdout. Returns the
-    number of rows annotated.
+    If a callback raises, no file is written.
+
+    Args:
+        source: A path, or "-" for stdin.
+        output: A path, whose suffix chooses the format. With None, CSV goes to stdout.
+        on_open: Gets the table before any row is annotated. It must not read `table.rows`.
+        on_batch: Gets the rows of each batch and what `annotate` gave them, in the table's order.
+        add_sheet: Gives one more sheet, after the last batch. Called only for a workbook's output.
+
+    Returns:
+        The number of rows annotated.
     """
     if output is not None:
         output_format(output)
         check_output(output, [source])
-    done = 0
+    done = passed = 0
     with open_table(source, options, notify) as (table, share_read):
+        # A blank line is a gap in a wide table, but an empty text in a single column.
+        keeps_blanks = len(table.header) == 1
+        last_row = _fit_to_sheet(table, table.sheet, len(columns), notify) if table.sheet else 0
+        on_open(table)
+
+        def annotated(batch: list[Row]) -> tuple[list[Row], list[Row], Sequence[AddedCells]]:
+            rows = [r for r in batch if r.is_record and (r.cells or r.json_line or keeps_blanks)]
+            return batch, rows, annotate([table.text(row) for row in rows]) if rows else []
 
         def results() -> Iterator[tuple[Row, AddedCells]]:
-            nonlocal done
-            for batch in batches(table.rows, _BATCH_ROWS, _BATCH_CHARACTERS):
-                # A blank line is a gap in a wide table, but an empty text in a single column.
-                rows = [row for row in batch if row.cells or row.json_line or is_one_column]
-                cells = annotate([table.text(row) for row in rows]) if rows else []
+            nonlocal done, passed
+            every_batch = batches(table.rows, _BATCH_ROWS, _BATCH_CHARACTERS)
+            # `annotated` changes nothing here, so any map that keeps the order will do.
+            for batch, rows, cells in map(annotated, every_batch):
                 added = dict(zip((row.number for row in rows), cells, strict=True))
+                if on_batch and rows:
+                    on_batch(rows, cells)
                 yield from ((row, added.get(row.number, ())) for row in batch)
                 done += len(rows)
-                progress(_share_of_sheet(table, batch[-1]) if table.sheet else share_read())
+                passed += sum(not row.is_record for row in batch)
+                progress(batch[-1].number / last_row if last_row else share_read())
 
-        is_one_column = len(table.header) == 1
-        names = unused_names(columns, table.header)
-        for wanted, name in zip(columns, names, strict=True):
-            if name != wanted:
-                notify(
-                    Message(
-                        "{source} has a column {name!r} already; the new one is {new_name!r}.",
-                        source=table.source,
-                        name=wanted,
-                        new_name=name,
-                    )
-                )
-        _write(table, output, names, results(), notify)
+        _write(table, output, _new_names(table, columns, notify), results(), add_sheet, notify)
+    if passed:
+        notify(
+            Message(
+                "{source}: left {rows} of totals or repeated headers unlabelled.",
+                source=table.source,
+                rows=Counted(passed, "row"),
+            )
+        )
     progress(1.0)
     return done
 
 
-def _share_of_sheet(table: Table, row: Row) -> float | None:
-    total = table.sheet and table.sheet.stated_rows
-    return row.number / total if total and total >= row.number else None
+def _fit_to_sheet(table: Table, sheet: Sheet, added: int, notify: Notify) -> int:
+    """Widen the table over any cell beside it, however far down. Returns the last row."""
+    survey = sheet.survey(len(table.header), table.text_columns)
+    if survey.last_column + added > limits.MAX_COLUMNS:
+        raise BushuError(
+            "{source}: a cell in column {column:,} leaves no room for more columns. "
+            "Delete what stands to the right of the table.",
+            source=table.source,
+            column=survey.last_column,
+        )
+    if survey.uncomputed_texts:
+        notify(
+            Message(
+                "{source}: the text of {rows} is a formula with no saved value, and counts as "
+                "empty. Open and save the workbook to compute it.",
+                source=table.source,
+                rows=Counted(survey.uncomputed_texts, "row"),
+            )
+        )
+    table.widen(survey.last_column)
+    return survey.last_row
+
+
+def _new_names(table: Table, columns: Sequence[str], notify: Notify) -> list[str]:
+    names = unused_names(columns, table.header)
+    for wanted, name in zip(columns, names, strict=True):
+        if name != wanted:
+            notify(
+                Message(
+                    "{source} has a column {name!r} already; the new one is {new_name!r}.",
+                    source=table.source,
+                    name=wanted,
+                    new_name=name,
+                )
+            )
+    return names
 
 
 def _write(
-    table: Table, output: StrPath | None, columns: Sequence[str], results: Results, notify: Notify
+    table: Table,
+    output: StrPath | None,
+    columns: Sequence[str],
+    results: Results,
+    add_sheet: AddSheet | None,
+    notify: Notify,
 ) -> None:
     if table.sheet is None:
-        write_table(output, table, columns, results, notify)
-        return
-    sheet = SheetXml(table, table.sheet, notify)
-    suffix, needed = output_format(output), ".xlsm" if table.sheet.has_macros else ".xlsx"
-    if output is None or suffix not in (".xlsx", ".xlsm"):
+        write_table(output, table, columns, results, add_sheet, notify)
+    elif output is not None and table.sheet.is_xlsx and output_format(output).startswith(".xls"):
+        from bushu.datasets.tables.same_workbook import write_same_workbook
+
+        write_same_workbook(output, table, columns, results, add_sheet, notify)
+    else:
         notify(
             Message(
-                "{source}: only its values are written; {suffix} keeps the whole workbook.",
+                "{source}: only this sheet's values are written. "
+                "From .xlsx to .xlsx, the whole workbook is kept.",
                 source=table.source,
-                suffix=needed,
             )
         )
-        table.header += [""] * (sheet.width - len(table.header))
-        write_table(output, table, columns, results, notify)
-    elif suffix == ".xlsx" != needed:
-        raise BushuError(
-            "Cannot write {output}: Excel opens a workbook with macros only as .xlsm. "
-            "End the name in .xlsm.",
-            output=str(output),
-        )
-    elif suffix != needed:
-        raise BushuError(
-            "Cannot write {output}: the input has no macros. End the name in .xlsx.",
-            output=str(output),
-        )
-    else:
-        with open_output(output) as file:
-            sheet.write(file, columns, results, notify)
+        write_table(output, table, columns, results, add_sheet, notify)

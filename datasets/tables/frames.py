@@ -2,27 +2,40 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 from bushu.datasets.errors import BushuError
-from bushu.datasets.tables.cells import as_text
+from bushu.datasets.tables.cells import as_text, join_surrogates
 from bushu.datasets.tables.columns import find_text_columns
 from bushu.datasets.tables.names import unused_names
-from bushu.datasets.tables.table import DEFAULT_OPTIONS, Annotate, ReadOptions, Row, Table, peek
+from bushu.datasets.tables.table import (
+    DEFAULT_OPTIONS,
+    AddedCells,
+    Annotate,
+    ReadOptions,
+    Row,
+    Table,
+    peek,
+)
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
+Frame = TypeVar("Frame")  # a DataFrame of pandas or of Polars
 
 
 def is_frame(data: object) -> bool:
-    # Importing pandas takes half a second, and whoever holds a DataFrame has done it already.
-    return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
+    return _is_frame_of("pandas", data) or _is_frame_of("polars", data)
 
 
-def table_from_frame(frame: "DataFrame", options: ReadOptions) -> Table:
+def _is_frame_of(library: str, data: object) -> bool:
+    # Importing either takes half a second, and whoever holds a DataFrame has done it already.
+    return isinstance(data, getattr(sys.modules.get(library), "DataFrame", ()))
+
+
+def table_from_frame(frame: Any, options: ReadOptions) -> Table:
     if frame.shape[1] == 0:
         raise BushuError("The DataFrame has no columns. Give one with a column of texts.")
-    rows = (Row(*row) for row in enumerate(frame.itertuples(index=False, name=None), 1))
+    is_polars = _is_frame_of("polars", frame)
+    records = frame.iter_rows() if is_polars else frame.itertuples(index=False, name=None)
+    rows = (Row(*row) for row in enumerate(records, 1))
     table = Table("DataFrame", [as_text(name) for name in frame.columns], *peek(rows))
     table.text_columns = find_text_columns(table, options)
     return table
@@ -48,13 +61,16 @@ def as_strings(values: Any, what: str) -> list[str]:
             name=what,
             type=type(values).__name__,
         )
-    return [item if type(item) is str else _as_string(item, what) for item in _items(values, what)]
+    return [
+        join_surrogates(item if type(item) is str else _as_string(item, what))
+        for item in _items(values, what)
+    ]
 
 
 def _items(values: Any, what: str) -> Iterable[object]:
     shape = getattr(values, "shape", [0])
     if len(shape) == 2 and shape[1] == 1:
-        values = values.iloc[:, 0] if is_frame(values) else values[:, 0]
+        values = values.iloc[:, 0] if _is_frame_of("pandas", values) else values[:, 0]
     elif len(shape) != 1:
         raise BushuError(
             "Expected {name} but got a table of shape {shape}. Give one column.",
@@ -65,11 +81,11 @@ def _items(values: Any, what: str) -> Iterable[object]:
 
 
 def extend_frame(
-    frame: "DataFrame",
+    frame: Frame,
     columns: Sequence[str],
     annotate: Annotate,
     options: ReadOptions = DEFAULT_OPTIONS,
-) -> "DataFrame":
+) -> Frame:
     """A copy of `frame` with `columns` on the right, filled by `annotate` from each row's text."""
     if not is_frame(frame):
         raise BushuError(
@@ -77,14 +93,24 @@ def extend_frame(
         )
     texts = as_texts(frame, options)
     added = annotate(texts) if texts else []
+    return _with_columns(frame, columns, added)
+
+
+def _with_columns(frame: Any, columns: Sequence[str], added: Sequence[AddedCells]) -> Any:
+    names = unused_names(columns, map(as_text, frame.columns))
+    new = {name: [cells[column] for cells in added] for column, name in enumerate(names)}
+    if _is_frame_of("polars", frame):
+        polars = sys.modules["polars"]
+        series = [polars.Series(name, values, strict=False) for name, values in new.items()]
+        return frame.hstack([s.cast(str) if s.dtype == polars.Null else s for s in series])
     extended = frame.copy()
-    for column, name in enumerate(unused_names(columns, map(as_text, frame.columns))):
-        extended[name] = [cells[column] for cells in added]
+    for name, values in new.items():
+        extended[name] = values
     return extended
 
 
 def _as_string(item: object, what: str) -> str:
-    if isinstance(item, list | tuple | set | dict) or getattr(item, "ndim", 0) > 0:
+    if isinstance(item, list | tuple | set | dict) or getattr(item, "shape", None):
         raise BushuError(
             "Expected {name} but one of them is a whole {type}. Give one string for each row.",
             name=what,

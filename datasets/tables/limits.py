@@ -9,7 +9,9 @@ MAX_HELD_ROWS = 3_000_000
 MAX_HELD_CHARACTERS = 250_000_000
 MAX_CLASSES = 1_000
 
-MAX_WORKBOOK_BYTES = 500_000_000
+MAX_WORKBOOK_BYTES = 500_000_000  # also Parquet that is packed or piped, and so held whole
+MAX_XLS_CELLS = 20_000_000
+MAX_JSON_CHARACTERS = 100_000_000
 
 # Real tables pack 3 to 30 times. Below these sizes any ratio is harmless.
 MAX_PACKING_RATIO = 200

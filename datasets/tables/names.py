@@ -32,7 +32,7 @@ def _parts(words: str) -> re.Pattern[str]:
 
 TEXT = _names("""
     text texts review reviews reviewtext reviewbody reviewcontent comment comments commenttext
-    content body sentence message feedback tweet
+    content contents body sentence message feedback tweet
     文本 正文 内容 內容 评论 評論 评论内容 評論內容 评价内容 評價內容 评语 評語 点评 點評 点评内容
     留言 留言内容 留言內容 反馈 反馈内容 回饋 意见 意見 句子 初评 初评内容
     テキスト 本文 文 文章 レビュー レビュー本文 レビュー内容 コメント 口コミ クチコミ 感想 ご意見
@@ -47,8 +47,10 @@ PART_OF_TEXT = _parts("""
 PART_OF_OTHER = _parts("""
     name author user reviewer address url title reply product$ ^id$ ^sku ^prediction ^flags
     ^evidence 名$ 名称 名稱 名前 昵称 暱稱 人$ 者$ 用户$ 地址 住所 标题 標題 タイトル 回复 回覆 返信
-    商品$ 产品$ 规格 店铺$ 门店$ 店舗$ ネーム 类型$ 状态$
+    商品$ 产品$ 规格 店铺$ 门店$ 店舗$ ネーム 类型$ 状态$ 型番
 """)
+REMARKS = _names("note notes remark remarks memo 备注 備註 備考 メモ")
+REPLY = _parts("reply 回复 回覆 返信")
 
 LABEL = _names("label labels target gold truelabel 标签 標籤 标注 標註 ラベル 正解 正解ラベル")
 SENTIMENT = _names("sentiment polarity 情感 情感倾向 情感标签 情绪 情緒 极性 感情 極性 ポジネガ")
@@ -57,7 +59,7 @@ CATEGORY = _names("""
     カテゴリ カテゴリー クラス 種別 区分 判定
 """)
 RATING = _names("""
-    rating ratings star stars starrating score 评分 評分 星级 星級 打分 评价 評價 评价等级
+    rating ratings star stars starrating score 评分 評分 星级 星級 打分 评价 評價 评价等级 评级 評級
     評価 星 星の数 点数 評点 満足度 满意度 滿意度 おすすめ度
 """)
 ANY_LABEL = LABEL | SENTIMENT | CATEGORY | RATING

@@ -1,66 +1,49 @@
-"""Writing .xlsx cells, and a plain workbook of them.
+"""A plain workbook made from rows of cells."""
 
-openpyxl would refuse control characters, lose carriage returns and take "=…" for a formula.
-"""
-
-import re
+import datetime
+import io
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.messages import Counted, Message, Notify
 from bushu.datasets.tables import limits
-from bushu.datasets.tables.cells import as_plain, as_text
+from bushu.datasets.tables.cell_xml import DECLARATION, cell_xml
+from bushu.datasets.tables.cells import as_text
+from bushu.datasets.tables.markup import appended
+from bushu.datasets.tables.new_sheet import AddSheet
+from bushu.datasets.tables.package import CONTENT_TYPES, Package
+from bushu.datasets.tables.saving import PART_TYPE, PLAIN_STYLES, save_workbook
 
-_UNWRITABLE = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})"
-)
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"})
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN = f"{_SCHEMAS}/spreadsheetml/2006/main"
 _LINKS = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_TYPE = "application/vnd.openxmlformats-"
-_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_LINK = (
-    f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">'
-    f'<Relationship Id="rId1" Type="{_LINKS}/{{}}" Target="{{}}"/></Relationships>'
-)
-_FIXED_PARTS = {
-    "[Content_Types].xml": (
-        f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-        f'<Default Extension="rels" ContentType="{_TYPE}package.relationships+xml"/>'
-        '<Override PartName="/xl/workbook.xml" '
-        f'ContentType="{_TYPE}officedocument.spreadsheetml.sheet.main+xml"/>'
-        '<Override PartName="/xl/worksheets/sheet1.xml" '
-        f'ContentType="{_TYPE}officedocument.spreadsheetml.worksheet+xml"/></Types>'
-    ),
-    "_rels/.rels": _LINK.format("officeDocument", "xl/workbook.xml"),
-    "xl/_rels/workbook.xml.rels": _LINK.format("worksheet", "worksheets/sheet1.xml"),
-    "xl/workbook.xml": (
-        f'<workbook xmlns="{_MAIN}" xmlns:r="{_LINKS}">'
-        '<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>'
-    ),
-}
+_SHEET = "xl/worksheets/sheet1.xml"
+_DATE_STYLE, _DATE_AND_TIME_STYLE = "1", "2"
+_EPOCH = datetime.datetime(1899, 12, 30)
 
 
-def write_new_workbook(file: IO[bytes], rows: Iterable[Sequence[Any]], notify: Notify) -> None:
-    cut = 0
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, xml in _FIXED_PARTS.items():
-            archive.writestr(name, _DECLARATION + xml)
-        with archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
-            sheet.write(f'{_DECLARATION}<worksheet xmlns="{_MAIN}"><sheetData>'.encode())
-            size = 0
-            for number, cells in enumerate(rows, 1):
-                cut += sum(len(as_text(cell)) > limits.EXCEL_CELL_CHARACTERS for cell in cells)
-                size += sheet.write(f'<row r="{number}">{cells_xml(number, cells)}</row>'.encode())
-                if number > limits.EXCEL_ROWS or len(cells) > limits.MAX_COLUMNS or size > 2e9:
-                    raise BushuError(
-                        "Row {row:,} does not fit in an .xlsx sheet. Write a .csv instead.",
-                        row=number,
-                    )
-            sheet.write(b"</sheetData></worksheet>")
+def write_new_workbook(
+    file: IO[bytes], rows: Iterable[Sequence[Any]], add_sheet: AddSheet | None, notify: Notify
+) -> None:
+    save_workbook(file, _blank_workbook(), _SHEET, _sheet_xml(rows, notify), {}, add_sheet)
+
+
+def _sheet_xml(rows: Iterable[Sequence[Any]], notify: Notify) -> Iterator[bytes]:
+    yield f'{DECLARATION}<worksheet xmlns="{_MAIN}"><sheetData>'.encode()
+    cut = size = 0
+    for number, cells in enumerate(rows, 1):
+        cut += sum(len(as_text(cell)) > limits.EXCEL_CELL_CHARACTERS for cell in cells)
+        content = "".join([_cell_xml(number, *each) for each in enumerate(cells, 1)])
+        row = f'<row r="{number}">{content}</row>'.encode()
+        size += len(row)
+        if number > limits.EXCEL_ROWS or len(cells) > limits.MAX_COLUMNS or size > 2e9:
+            raise BushuError(
+                "Row {row:,} does not fit in an .xlsx sheet. Write a .csv instead.", row=number
+            )
+        yield row
+    yield b"</sheetData></worksheet>"
     if cut:
         notify(
             Message(
@@ -71,31 +54,54 @@ def write_new_workbook(file: IO[bytes], rows: Iterable[Sequence[Any]], notify: N
         )
 
 
-def cells_xml(
-    row: int, values: Sequence[Any], first_column: int = 1, prefix: str = "", style: str = ""
-) -> str:
-    """Cells of one row. Text is stored as a string, so none of it becomes a formula."""
-    cells = []
-    for column, value in enumerate(values, first_column):
-        value = as_plain(value)
-        start = f'<{prefix}c r="{column_letters(column)}{row}"' + (f' s="{style}"' if style else "")
-        if isinstance(value, bool):
-            cells.append(f'{start} t="b"><{prefix}v>{value:d}</{prefix}v></{prefix}c>')
-        # Excel keeps 15 digits, and would round a longer order number.
-        elif isinstance(value, int | float) and abs(value) < 1e15:
-            cells.append(f"{start}><{prefix}v>{value}</{prefix}v></{prefix}c>")
-        elif text := as_text(value)[: limits.EXCEL_CELL_CHARACTERS]:
-            cells.append(
-                f'{start} t="inlineStr"><{prefix}is><{prefix}t xml:space="preserve">'
-                f"{xml_text(text)}</{prefix}t></{prefix}is></{prefix}c>"
-            )
-    return "".join(cells)
+def _cell_xml(row: int, column: int, value: Any) -> str:
+    if type(value) is datetime.date:
+        value = datetime.datetime.combine(value, datetime.time())
+    # Excel has no time zones, and miscounts the days of 1900.
+    if isinstance(value, datetime.datetime) and value.tzinfo is None and value.year > 1900:
+        days = (value - _EPOCH) / datetime.timedelta(days=1)
+        return cell_xml(row, column, days, _DATE_AND_TIME_STYLE if days % 1 else _DATE_STYLE)
+    return cell_xml(row, column, value)
 
 
-def xml_text(text: str) -> str:
-    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text).translate(_ENTITIES)
+def _blank_workbook() -> Package:
+    dates = "".join(
+        f'<xf numFmtId="{code}" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>'
+        for code in (14, 22)
+    )
+    types = {"xl/workbook.xml": "sheet.main", _SHEET: "worksheet", "xl/styles.xml": "styles"}
+    overrides = "".join(
+        f'<Override PartName="/{part}" ContentType="{PART_TYPE.format(kind)}"/>'
+        for part, kind in types.items()
+    )
+    styles = PLAIN_STYLES.format(namespace=_MAIN).encode()
+    parts = {
+        CONTENT_TYPES: (
+            f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default Extension="rels" '
+            f'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>{overrides}'
+            "</Types>"
+        ),
+        "_rels/.rels": _links(officeDocument="xl/workbook.xml"),
+        "xl/_rels/workbook.xml.rels": _links(
+            worksheet="worksheets/sheet1.xml", styles="styles.xml"
+        ),
+        "xl/workbook.xml": (
+            f'<workbook xmlns="{_MAIN}" xmlns:r="{_LINKS}">'
+            '<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>'
+        ),
+        "xl/styles.xml": appended(styles, "cellXfs", dates, 3).decode(),
+        _SHEET: "",
+    }
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for part, xml in parts.items():
+            archive.writestr(part, DECLARATION + xml)
+    return Package("", file)
 
 
-def column_letters(number: int) -> str:
-    before, last = divmod(number - 1, 26)
-    return (column_letters(before) if before else "") + chr(ord("A") + last)
+def _links(**targets: str) -> str:
+    links = "".join(
+        f'<Relationship Id="rId{number}" Type="{_LINKS}/{kind}" Target="{target}"/>'
+        for number, (kind, target) in enumerate(targets.items(), 1)
+    )
+    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{links}</Relationships>'

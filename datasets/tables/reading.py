@@ -4,26 +4,25 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
 
-from bushu.datasets.errors import BushuError
+from bushu.datasets.errors import BushuError, require
 from bushu.datasets.files import StrPath
-from bushu.datasets.messages import Message, Notify, Option
-from bushu.datasets.tables import limits
+from bushu.datasets.messages import Listed, Message, Notify, Option
+from bushu.datasets.tables import formats, limits
 from bushu.datasets.tables.columns import find_text_columns
+from bushu.datasets.tables.decoding import decode, whole_lines
 from bushu.datasets.tables.delimited import find_dialect, read_delimited
+from bushu.datasets.tables.formats import format_suffix, not_a_table
+from bushu.datasets.tables.json_array import read_json_array
 from bushu.datasets.tables.lines import read_fasttext, read_json_lines, read_plain_lines
 from bushu.datasets.tables.names import TEXT, name_key
-from bushu.datasets.tables.streams import Stream, open_stream, read_lines
+from bushu.datasets.tables.streams import Stream, open_stream
 from bushu.datasets.tables.table import ReadOptions, Table
-from bushu.datasets.tables.workbooks import read_workbook
+from bushu.datasets.tables.workbooks import in_sheet, read_workbook
 
-_OTHER_FORMATS = [
-    (rb"\xd0\xcf\x11\xe0", Message("an old .xls workbook, or one with a password")),
-    (rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)\b", Message("a web page or XML")),
-    (rb"%PDF-", Message("a PDF")),
-    (rb"PAR1\x15", Message("a Parquet file")),
-]
+_JSON_START = re.compile(
+    r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*"(?:[^"\\]|\\.)*+"\s*(?:,|\]\s*\Z)'
+)
 
 
 @contextmanager
@@ -32,18 +31,7 @@ def open_table(
 ) -> Iterator[tuple[Table, Callable[[], float | None]]]:
     """Yield the table, and a function that gives the share of the file read so far."""
     with open_stream(path) as stream:
-        for signature, kind in _OTHER_FORMATS:
-            if re.match(signature, stream.head):
-                raise BushuError(
-                    "{source} is {kind}, which bushu does not read. "
-                    "Save its table as .xlsx or CSV, with no password, and give that file.",
-                    source=stream.source,
-                    kind=kind,
-                )
-        if stream.head.startswith(b"PK\x03\x04"):
-            table = read_workbook(stream, options, notify)
-        else:
-            table = _read_text(stream, format_suffix(path), options, notify)
+        table = _read(stream, format_suffix(path), options, notify)
         if not 0 < len(table.header) <= limits.MAX_COLUMNS:
             raise BushuError(
                 "{source} has {count:,} columns, and a table may have 1 to {limit:,}. "
@@ -52,15 +40,15 @@ def open_table(
                 count=len(table.header),
                 limit=limits.MAX_COLUMNS,
             )
-        table.text_columns = find_text_columns(table, options)
+        try:
+            table.text_columns = find_text_columns(table, options)
+        except BushuError as error:
+            if table.sheet is None:
+                raise
+            raise in_sheet(error, table.sheet.name) from None
         for note in _layout(table):
             notify(note)
         yield table, stream.share_read
-
-
-def format_suffix(path: StrPath) -> str:
-    """The suffix that names the format: ".csv" for "a.CSV.gz"."""
-    return Path(re.sub(r"\.(gz|xz)$", "", Path(path).name.lower())).suffix
 
 
 def _layout(table: Table) -> Iterator[Message]:
@@ -87,25 +75,76 @@ def _layout(table: Table) -> Iterator[Message]:
         )
 
 
-def _read_text(stream: Stream, suffix: str, options: ReadOptions, notify: Notify) -> Table:
-    source = stream.source
-    lines = read_lines(stream, options.encoding, notify)
+def _read(stream: Stream, suffix: str, options: ReadOptions, notify: Notify) -> Table:
+    # Each reader is imported when it is needed, since some are slow to load.
+    source, head = stream.source, stream.head
+    if head.startswith(formats.ZIP):
+        from bushu.datasets.tables.package import Package
+        from bushu.datasets.tables.xlsx import xlsx_sheets
+
+        package = Package(source, stream.as_file())
+        if kind := formats.kind_of_zip(package, package.workbook):
+            raise not_a_table(source, kind)
+        return read_workbook(source, xlsx_sheets(package, notify), options, notify)
+    if head.startswith(formats.OLE):
+        from bushu.datasets.tables.xls import xls_sheets
+
+        return read_workbook(source, xls_sheets(source, stream.load()), options, notify)
+    if head.startswith(formats.PARQUET):
+        require("parquet", "Reading Parquet", "pyarrow")
+        from bushu.datasets.tables.parquet import read_parquet
+
+        return read_parquet(source, stream.as_file())
+    if kind := formats.known_kind(head):
+        raise not_a_table(source, kind)
+    if not options.encoding and formats.is_utf_16_without_bom(head):
+        raise BushuError(
+            "{source} seems to be UTF-16 with no byte order mark. "
+            "Give {option} one of {choices}, or save the file again as UTF-8.",
+            source=source,
+            option=Option("encoding"),
+            choices=Listed(["utf_16_le", "utf_16_be"]),
+        )
+    if not options.encoding and formats.is_binary(head):
+        raise not_a_table(source, Message("a binary file"))
+    return _read_text(source, decode(stream, options.encoding, notify), suffix, options, notify)
+
+
+def _read_text(
+    source: str, pieces: Iterator[str], suffix: str, options: ReadOptions, notify: Notify
+) -> Table:
     head, size = [], 0
-    for line in lines:
-        head.append(line)
-        size += len(line)
+    for piece in pieces:
+        head.append(piece)
+        size += len(piece)
         if len(head) >= 300 or size >= limits.MAX_ROW_CHARACTERS:
             break
-    first = next(filter(None, map(str.strip, head)), "")
-    if not first:
+    filled = list(filter(None, map(str.strip, head)))
+    if not filled:
         raise BushuError(
             "{source} is empty. Check that it was saved or exported with its rows.", source=source
         )
-    lines = chain(head, lines)
-    if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\[?\{\s*"[^"]*"\s*:', first):
+    first, start, pieces = filled[0], "".join(head), chain(head, pieces)
+    if formats.is_markup(start, suffix):
+        from bushu.datasets.tables.web_page import read_web_page
+
+        if kind := formats.kind_of_markup(start):
+            raise not_a_table(source, kind)
+        return read_web_page(source, pieces, options)
+    lines = whole_lines(source, pieces)
+    if suffix in (".jsonl", ".ndjson") and not first.startswith("["):
         return read_json_lines(source, lines)
+    if suffix in (".jsonl", ".ndjson", ".json") or _JSON_START.match(start):
+        if (
+            first.startswith("{")
+            and first.endswith("}")
+            and filled[1:]
+            and filled[1][0] not in ",]}"
+        ):
+            return read_json_lines(source, lines)
+        return read_json_array(source, pieces, options, notify)
     if first.startswith("__label__"):
         return read_fasttext(source, lines)
-    if dialect := find_dialect(head, suffix, options):
+    if dialect := find_dialect(list(whole_lines(source, iter(head))), suffix, options):
         return read_delimited(source, lines, dialect, options)
     return read_plain_lines(source, lines)

@@ -1,26 +1,46 @@
-"""What a table knows of the workbook's sheet that it came from."""
+"""A sheet of a workbook, whatever its format."""
 
-import re
-import zipfile
-from dataclasses import dataclass
-
-_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})["']""")
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
 
 
-@dataclass
-class Sheet:
-    archive: zipfile.ZipFile
-    part: str
-    stated_rows: int | None
-    has_macros: bool
+class Region(NamedTuple):
+    """A rectangle of cells, numbered from 1."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+class Survey(NamedTuple):
+    """What only a look at the whole sheet can tell."""
+
+    last_row: int
+    last_column: int
+    uncomputed_texts: int = 0  # formulas with no saved value
+
+
+class Sheet(ABC):
+    name: str
+    is_visible: bool
+    is_xlsx = False
+
+    @abstractmethod
+    def filled_rows(self) -> Iterator[tuple[int, list[Any]]]:
+        """The number of each row that holds a value, and its cells up to the last value."""
+
+    @abstractmethod
+    def merged_regions(self) -> list[Region]: ...
+
+    @abstractmethod
+    def survey(self, known_width: int, text_columns: Collection[int]) -> Survey: ...
+
+    def tables_with_totals(self) -> list[Region]:
+        """The Excel tables whose last row holds totals."""
+        return []
 
     def merged_rows(self, column: int) -> dict[int, int]:
         """The last row of each merged range that starts in this column, by its first row."""
-        from openpyxl.utils import column_index_from_string
-
-        ranges = _MERGED.findall(self.archive.read(self.part))
-        return {
-            int(first): int(last)
-            for letters, first, last in ranges
-            if column_index_from_string(letters.decode()) == column + 1
-        }
+        return {each.top: each.bottom for each in self.merged_regions() if each.left == column + 1}

@@ -1,32 +1,24 @@
-"""From a path or stdin to lines of text: unpacked, decoded, and never held whole."""
+"""From a path or stdin to bytes: unpacked, and held whole only for a format that needs it."""
 
 import errno
 import gzip
 import io
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
-from bushu.datasets.messages import Listed, Message, Notify, Option
 from bushu.datasets.tables import limits
 
 _HEAD_BYTES = 256 * 1024
-_TOO_NOISY_TO_RANK = 0.2
-_ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "gb18030": "GB18030",
-    "cp950": "Big5 (cp950)",
-    "cp932": "Shift_JIS (cp932)",
-    "euc_jp": "EUC-JP",
-}
+_NEVER_INSIDE_A_CHARACTER = re.compile(rb'[\n"/]')
 
 
 class Stream(io.RawIOBase):
@@ -38,17 +30,20 @@ class Stream(io.RawIOBase):
         with self._explaining_faults():
             head = file.read(_HEAD_BYTES)
             if not head.startswith((b"\x1f\x8b", b"\xfd7zXZ", b"PK")):
-                # End on a whole character, for the sake of finding the encoding.
                 head += file.readline(4 * limits.MAX_ROW_CHARACTERS)
-                head += file.read(len(head) % 2 if head.startswith(b"\xff\xfe") else 0)
-        self.head: bytes = head
+                head += file.read(len(head) % 2)
+        self._ahead: bytes = head
+        # End on a whole character, for the sake of finding the encoding.
+        end = _NEVER_INSIDE_A_CHARACTER.search(head, _HEAD_BYTES)
+        size = end.end() if end else len(head)
+        self.head: bytes = head[: size + size % 2 if head.startswith(b"\xff\xfe") else size]
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         with self._explaining_faults():
-            data = self.head[self._position : self._position + len(buffer)]
+            data = self._ahead[self._position : self._position + len(buffer)]
             data = data or self._file.read(len(buffer))
         buffer[: len(data)] = data
         self._position += len(data)
@@ -62,6 +57,27 @@ class Stream(io.RawIOBase):
                 ratio=limits.MAX_PACKING_RATIO,
             )
         return len(data)
+
+    def as_file(self) -> IO[bytes]:
+        """For a format that is read out of order."""
+        if self._size:
+            self._file.seek(0)
+            self._size = 0  # the position no longer tells what share is read
+            return self._file
+        return self.load()
+
+    def load(self) -> io.BytesIO:
+        content = io.BytesIO()
+        while chunk := self.read(1 << 20):
+            content.write(chunk)
+            if content.tell() > limits.MAX_WORKBOOK_BYTES:
+                raise BushuError(
+                    "{source} is larger than the limit of {megabytes} MB. Save the table as CSV.",
+                    source=self.source,
+                    megabytes=limits.MAX_WORKBOOK_BYTES // 10**6,
+                )
+        content.seek(0)
+        return content
 
     def share_read(self) -> float | None:
         if self._packed:
@@ -106,81 +122,3 @@ def open_stream(path: StrPath) -> Iterator[Stream]:
                 unpacked = stack.enter_context(unpack(io.BufferedReader(stream)))
                 stream = Stream(stream.source, unpacked, packed=stream)
         yield stream
-
-
-def read_lines(stream: Stream, encoding: str | None, notify: Notify) -> Iterator[str]:
-    """Yield lines with their endings."""
-    encoding = encoding or _find_encoding(stream)
-    try:
-        text = io.TextIOWrapper(io.BufferedReader(stream), encoding, newline="")
-    except (LookupError, ValueError) as error:
-        raise BushuError(
-            "There is no encoding called {name!r}. Give {option} one such as {choices}.",
-            name=encoding,
-            source=stream.source,
-            option=Option("encoding"),
-            choices=Listed(_ENCODINGS),
-        ) from error
-    shown = _ENCODINGS.get(encoding, encoding)
-    notify(Message("{source}: read as {encoding}.", source=stream.source, encoding=shown))
-    number, last_filled = 1, 0
-    try:
-        while line := text.readline(limits.MAX_ROW_CHARACTERS + 1):
-            if len(line) > limits.MAX_ROW_CHARACTERS:
-                raise BushuError(
-                    "{source}, line {line}: longer than the limit of {limit:,} characters. "
-                    "Put each text on its own line.",
-                    source=stream.source,
-                    line=number,
-                    limit=limits.MAX_ROW_CHARACTERS,
-                )
-            if not line.isspace():
-                last_filled = number
-            elif number - last_filled > limits.MAX_BLANK_LINES:
-                raise BushuError(
-                    "{source}: over {limit:,} blank lines follow line {line}. Remove them.",
-                    source=stream.source,
-                    limit=limits.MAX_BLANK_LINES,
-                    line=last_filled,
-                )
-            yield line.removeprefix("\ufeff") if number == 1 else line
-            number += 1
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            number += error.object[: error.start].count(b"\n")
-        raise BushuError(
-            "{source}, line {line}: its bytes are not {encoding}. "
-            "Name the right encoding with {option}, or save the file again as UTF-8.",
-            source=stream.source,
-            line=number,
-            encoding=shown,
-            option=Option("encoding"),
-            choices=Listed(_ENCODINGS),
-        ) from error
-
-
-def _find_encoding(stream: Stream) -> str:
-    from charset_normalizer import from_bytes
-
-    # ★ ratings and kaomoji pass for noise, so at the usual threshold no encoding would be found.
-    matches = from_bytes(stream.head, cp_isolation=list(_ENCODINGS), threshold=1.0)
-    # A few rare characters may score better as another encoding, but UTF-8 seldom fits by chance.
-    match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
-    if match is None:
-        raise BushuError(
-            "{source} is not text in any of {choices}, or has a damaged character. "
-            "Name its encoding with {option}, which shows the line at fault, "
-            "or save it as UTF-8 CSV or .xlsx.",
-            source=stream.source,
-            option=Option("encoding"),
-            choices=Listed(_ENCODINGS),
-        )
-    if match.encoding != "utf_8" and match.chaos >= _TOO_NOISY_TO_RANK and len(matches) > 1:
-        raise BushuError(
-            "{source} could be in any of {choices}. "
-            "Name the right one with {option}, or save it as UTF-8 CSV or .xlsx.",
-            source=stream.source,
-            option=Option("encoding"),
-            choices=Listed(each.encoding for each in matches),
-        )
-    return match.encoding

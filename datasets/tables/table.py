@@ -8,7 +8,7 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from bushu.datasets.messages import Listed
-from bushu.datasets.tables.cells import as_text
+from bushu.datasets.tables.cells import as_text, join_surrogates
 from bushu.datasets.tables.sheet import Sheet
 
 Notify = Callable[[Any], None]
@@ -49,6 +49,11 @@ class Row(NamedTuple):
     number: int
     cells: Sequence[Any]
     json_line: str | None = None  # kept, so that JSON comes back as it was spelled
+    is_record: bool = True  # not so a row of totals, or a repeat of the header
+
+    def value(self, column: int) -> Any:
+        """The cell as it was read: a workbook's date is a datetime, and a blank may be None."""
+        return self.cells[column] if column < len(self.cells) else None
 
     def text(self, column: int) -> str:
         return as_text(self.cells[column]) if column < len(self.cells) else ""
@@ -57,7 +62,13 @@ class Row(NamedTuple):
         """Roughly the characters that holding this row costs."""
         if self.json_line:
             return len(self.json_line)
-        return 8 * len(self.cells) + sum(len(cell) for cell in self.cells if isinstance(cell, str))
+        return 8 * len(self.cells) + sum(
+            [len(cell) for cell in self.cells if isinstance(cell, str)]
+        )
+
+
+# A row with no added cells is passed through: a blank line, or one that is no record.
+Results = Iterable[tuple[Row, AddedCells]]
 
 
 @dataclass
@@ -73,11 +84,19 @@ class Table:
     text_columns: list[int] = field(default_factory=list)
     sheet: Sheet | None = None
     text_separator: str = "\n"
+    header_cells: list[str] | None = None  # the header's last row, where it has two
+    parquet: Any = None  # the ParquetFile, to copy its columns from
 
     def text(self, row: Row) -> str:
+        if not row.is_record:
+            return ""
         if len(self.text_columns) == 1:
-            return row.text(self.text_columns[0])
-        return self.text_separator.join(filter(str.strip, map(row.text, self.text_columns)))
+            return join_surrogates(row.text(self.text_columns[0]))
+        cells = filter(str.strip, map(row.text, self.text_columns))
+        return join_surrogates(self.text_separator.join(cells))
+
+    def widen(self, width: int) -> None:
+        self.header += [""] * (width - len(self.header))
 
     def values(self, column: int) -> list[str]:
         """The sampled cells of a column that are not blank."""
@@ -109,6 +128,11 @@ def _typical(values: list[str]) -> str:
     """The first that is no shorter than most, so that a stray "-" does not stand for a column."""
     length = median_low(map(len, set(values))) if values else 0
     return next((value for value in values if len(value) >= length), "")
+
+
+def extent(row: Row) -> int:
+    """The number of cells up to the last that is not blank."""
+    return next((n for n in range(len(row.cells), 0, -1) if row.text(n - 1).strip()), 0)
 
 
 def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:

@@ -5,6 +5,7 @@ import csv
 import gzip
 import json
 import lzma
+import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,30 +16,30 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any
 
-from bushu.datasets.errors import BushuError
+from bushu.datasets.errors import BushuError, require
 from bushu.datasets.files import StrPath, written_whole
 from bushu.datasets.messages import Counted, Listed, Message, Notify, ignore
 from bushu.datasets.tables.cells import as_plain, as_text
+from bushu.datasets.tables.formats import format_suffix
 from bushu.datasets.tables.names import unused_names
-from bushu.datasets.tables.new_workbook import write_new_workbook
-from bushu.datasets.tables.reading import format_suffix
-from bushu.datasets.tables.table import AddedCells, Row, Table
-
-# A row with no added cells is a blank line, which is passed through.
-Results = Iterable[tuple[Row, AddedCells]]
+from bushu.datasets.tables.new_sheet import AddSheet
+from bushu.datasets.tables.table import Results, Row, Table
 
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)[=+\-@\t\r]")
 
 
 def output_format(output: StrPath | None) -> str:
     suffix = ".csv" if output is None else format_suffix(output)
-    is_workbook = str(output).lower().endswith((".xlsx", ".xlsm"))
-    if suffix not in (".csv", ".tsv", ".jsonl") and not is_workbook:
+    is_binary = str(output).lower().endswith((".xlsx", ".xlsm", ".parquet"))
+    if suffix not in (".csv", ".tsv", ".jsonl") and not is_binary:
         raise BushuError(
             "Cannot write {output}: its name gives no format. "
-            "End it in .xlsx, or in .csv, .tsv or .jsonl, perhaps followed by .gz or .xz.",
+            "End it in .xlsx or .parquet, or in .csv, .tsv or .jsonl, "
+            "perhaps followed by .gz or .xz.",
             output=str(output),
         )
+    if suffix == ".parquet":
+        require("parquet", "Writing Parquet", "pyarrow")
     return suffix
 
 
@@ -49,13 +50,19 @@ def write_rows(
     own = len(header) - added_columns
     results = ((Row(number, row[:own]), row[own:]) for number, row in enumerate(rows, 1))
     table = Table("", list(header[:own]), [], iter(()))
-    write_table(output, table, header[own:], results, ignore)
+    write_table(output, table, header[own:], results, None, ignore)
 
 
 def write_table(
-    output: StrPath | None, table: Table, columns: Sequence[str], results: Results, notify: Notify
+    output: StrPath | None,
+    table: Table,
+    columns: Sequence[str],
+    results: Results,
+    add_sheet: AddSheet | None,
+    notify: Notify,
 ) -> None:
     suffix = output_format(output)
+    results = _within_width(table, results, keeps_keys=suffix == ".jsonl")
     grid = _grid(table, columns, results, escape=suffix != ".xlsx")
     if output is None:
         _write_to_stdout(grid)
@@ -65,17 +72,25 @@ def write_table(
             "Cannot write {output}: the input has no macros. End the name in .xlsx.",
             output=str(output),
         )
+    titles = sum(any(row.cells) for row in table.titles) - bool(table.header_cells)
+    if titles and suffix in (".jsonl", ".parquet"):
+        notify(
+            Message(
+                "A {suffix} file has no place for the {rows} above the header.",
+                suffix=suffix,
+                rows=Counted(titles, "row"),
+            )
+        )
     with open_output(output) as file:
         if suffix == ".xlsx":
-            write_new_workbook(file, grid, notify)
+            from bushu.datasets.tables.new_workbook import write_new_workbook
+
+            write_new_workbook(file, grid, add_sheet, notify)
+        elif suffix == ".parquet":
+            from bushu.datasets.tables.parquet import write_parquet
+
+            write_parquet(file, table, _keys(table, columns), columns, results)
         elif suffix == ".jsonl":
-            if titles := sum(any(row.cells) for row in table.titles):
-                notify(
-                    Message(
-                        "JSON Lines has no place for the {rows} above the header.",
-                        rows=Counted(titles, "row"),
-                    )
-                )
             file.writelines(map(_encoded, _json_lines(table, columns, results)))
         else:
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles Chinese and Japanese
@@ -95,22 +110,43 @@ def open_output(output: StrPath) -> Iterator[IO[bytes]]:
         yield file
 
 
+def _within_width(table: Table, results: Results, keeps_keys: bool) -> Results:
+    """A cell past the header would take the place of an added one."""
+    for row, added in results:
+        if len(row.cells) > len(table.header):
+            if not row.json_line:
+                raise BushuError(
+                    "{source}, row {row}: {count} cells, but the table has {width} columns. "
+                    "Give every column a heading.",
+                    source=table.source,
+                    row=row.number,
+                    count=len(row.cells),
+                    width=len(table.header),
+                )
+            if not keeps_keys:
+                raise BushuError(
+                    "{source}, line {line}: the key {keys} is in none of the first lines, "
+                    "so it has no column. Write a .jsonl file, which keeps every key.",
+                    source=table.source,
+                    line=row.number,
+                    keys=Listed(row.cells[-1]),
+                )
+        yield row, added
+
+
 def _grid(
     table: Table, columns: Sequence[str], results: Results, escape: bool
 ) -> Iterator[Sequence[Any]]:
     yield from (row.cells for row in table.titles)
     width = len(table.header)
-    for row, added in chain([(Row(0, table.header), columns)], results):
-        if row.json_line and len(row.cells) > width:
-            raise BushuError(
-                "{source}, line {line}: the key {keys} is in none of the first lines, "
-                "so it has no column. Write a .jsonl file, which keeps every key.",
-                source=table.source,
-                line=row.number,
-                keys=Listed(row.cells[-1]),
-            )
+    for row, added in chain([(Row(0, table.header_cells or table.header), columns)], results):
         padding = [None] * (width - len(row.cells)) if added else []
         yield [*row.cells, *padding, *(map(_escaped, added) if escape else added)]
+
+
+def _keys(table: Table, columns: Sequence[str]) -> list[str]:
+    """A unique name for each of the table's own columns."""
+    return unused_names((n or f"column_{i}" for i, n in enumerate(table.header, 1)), columns)
 
 
 def _escaped(value: object) -> object:
@@ -148,7 +184,7 @@ def _write_to_stdout(grid: Iterable[Sequence[Any]]) -> None:
 
 
 def _json_lines(table: Table, columns: Sequence[str], results: Results) -> Iterator[str]:
-    keys = unused_names((n or f"column_{i}" for i, n in enumerate(table.header, 1)), columns)
+    keys = _keys(table, columns)
     for row, added in results:
         new = dict(zip(columns, map(as_plain, added), strict=False))
         if row.json_line:
@@ -163,8 +199,12 @@ def _json_lines(table: Table, columns: Sequence[str], results: Results) -> Itera
             start = row.json_line[:-1].rstrip()
             yield start + ("" if start == "{" else ", ") + _json(new)[1:] + "\n"
         elif row.cells or added:
-            cells = [*row.cells, *[None] * (len(keys) - len(row.cells))]
-            yield _json(dict(zip(keys, cells, strict=True)) | new) + "\n"
+            yield _json({key: _finite(row.value(n)) for n, key in enumerate(keys)} | new) + "\n"
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _json(record: dict[str, Any]) -> str:
