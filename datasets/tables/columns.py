@@ -200,7 +200,10 @@ def _reading_as_text(table: Table, columns: list[int]) -> list[int]:
         for c in found
         if c.is_prose or not holds_categories(c.values) or (c.is_hinted and not has_prose)
     ]
-    if has_prose or any(c.is_hinted for c in found):
+    # A title stands beside a body. Where nothing could be its body, it may be the text.
+    for title in [c for c in found if c.key in names.TITLE]:
+        title.is_other = any(_could_be_body(c, title) for c in found)
+    if any((c.is_prose or c.is_hinted) and not c.is_other for c in found):
         found = [c for c in found if not c.is_other]
     else:  # beside a title or a shop's reply, a few words under an unknown heading are a guess
         found = _prefer(found, lambda c: c.is_prose or not c.is_other)
@@ -208,7 +211,10 @@ def _reading_as_text(table: Table, columns: list[int]) -> list[int]:
     found = [c for c in found if c.length >= shortest or c.is_hinted]
     found = _prefer(found, lambda c: c.is_prose or c.key not in names.ANY_LABEL)
     found = _prefer(found, lambda c: c.is_hinted or not is_fixed_choice(c.values))
-    if prose := [c for c in found if c.is_prose and not c.is_other]:
+    prose = [c for c in found if c.is_prose and not c.is_other]
+    if any(c.is_hinted for c in prose):
+        found = prose
+    elif prose:
         # Headlines have no grammar to know them by, so length and number count too.
         most, longest = max(len(c.values) for c in prose), max(c.length for c in prose)
         are_remarks = all(c.key in names.REMARKS for c in prose)
@@ -244,6 +250,12 @@ class _Column:
         length = fmean(map(len, words)) if words else 0
         has_hint = bool(names.PART_OF_TEXT.search(key)) and key not in names.ANY_LABEL
         return cls(index, key, values, length, is_prose, has_hint and not is_other, is_other)
+
+
+def _could_be_body(column: _Column, title: _Column) -> bool:
+    is_as_full = 3 * len(column.values) >= len(title.values)
+    is_as_long = column.is_prose and column.length >= title.length
+    return not column.is_other and (column.is_hinted or (is_as_full and is_as_long))
 
 
 def _is_named_as_other(table: Table, column: int) -> bool:

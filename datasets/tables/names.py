@@ -47,8 +47,9 @@ PART_OF_TEXT = _parts("""
 PART_OF_OTHER = _parts("""
     name author user reviewer address url title reply product$ ^id$ ^sku ^prediction ^flags
     ^evidence 名$ 名称 名稱 名前 昵称 暱稱 人$ 者$ 用户$ 地址 住所 标题 標題 タイトル 回复 回覆 返信
-    商品$ 产品$ 规格 店铺$ 门店$ 店舗$ ネーム 类型$ 状态$ 型番
+    商品$ 产品$ 规格 店铺$ 门店$ 店舗$ ネーム 类型$ 状态$ 型番 宝贝$
 """)
+TITLE = _names("title 标题 標題 タイトル")
 REMARKS = _names("note notes remark remarks memo 备注 備註 備考 メモ")
 REPLY = _parts("reply 回复 回覆 返信")
 
