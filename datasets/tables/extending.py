@@ -60,7 +60,9 @@ def extend_table(
     with open_table(source, options, notify) as (table, share_read):
         # A blank line is a gap in a wide table, but an empty text in a single column.
         keeps_blanks = len(table.header) == 1
-        last_row = _fit_to_sheet(table, table.sheet, len(columns), notify) if table.sheet else 0
+        last_row = table.parquet.metadata.num_rows if table.parquet else 0
+        if table.sheet:
+            last_row = _fit_to_sheet(table, table.sheet, len(columns), notify)
         on_open(table)
 
         def annotated(batch: list[Row]) -> tuple[list[Row], list[Row], Sequence[AddedCells]]:
