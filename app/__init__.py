@@ -3,17 +3,21 @@
 from bushu import datasets
 from bushu.classifier import Classifier, load
 from bushu.datasets.errors import BushuError
-from bushu.evaluation import Evaluation
+from bushu.experiments.comparison import compare
+from bushu.progress import Event
 from bushu.reading import radicals
-from bushu.results import Explanation, Prediction, Span
+from bushu.results import Evaluation, Explanation, Prediction, Span
+from bushu.runtime import pickles as _pickles
 from bushu.training.api import train
-from bushu.training.comparison import compare
 from bushu.training.pretraining import pretrain
+
+_pickles.register_old_names()
 
 __all__ = [
     "BushuError",
     "Classifier",
     "Evaluation",
+    "Event",
     "Explanation",
     "Prediction",
     "Span",

@@ -1,6 +1,7 @@
 """A trained model, and everything that can be done with one."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,66 +10,107 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bushu.backend import start_keras
-from bushu.console import Console
-from bushu.datasets.characters import Characters, chunks
-from bushu.datasets.encoder import TextEncoder
 from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import read_examples
-from bushu.datasets.familiarity import Familiarity
-from bushu.datasets.files import StrPath, check_output, written_whole
-from bushu.datasets.normalise import is_cut
+from bushu.datasets.examples import Examples, read_examples
+from bushu.datasets.files import StrPath, check_output
+from bushu.datasets.label_lists import check_label_name
+from bushu.datasets.messages import Message
 from bushu.datasets.tables import ReadOptions, as_texts, extend_frame
-from bushu.evaluation import Evaluation, evaluate_scores
-from bushu.explaining import find_spans, unseen_parts
-from bushu.keras_model import KerasModel
+from bushu.datasets.tables.frames import as_strings
+from bushu.datasets.text.encoder import TextEncoder
+from bushu.formats import keras_file
+from bushu.formats.manifest import Manifest
 from bushu.labelling import Labelling, TableOptions
-from bushu.loading import Scorer, in_numpy, open_model
-from bushu.manifest import DEFAULT_MODEL
-from bushu.results import FLAGS, Explanation, Prediction
-from bushu.runtime import npz
-from bushu.runtime.model import NumpyModel
-
-_CHARACTERS_AT_ONCE = 500_000
-_FLAG_SETS = [
-    tuple(flag for bit, flag in enumerate(FLAGS) if number >> bit & 1)
-    for number in range(2 ** len(FLAGS))
-]
+from bushu.models.registry import CUSTOM_MODEL
+from bushu.progress import Listener, Monitor
+from bushu.report import ReportFacts, write_report
+from bushu.results import Evaluation, Explanation, Prediction
+from bushu.runtime import saving
+from bushu.runtime.keras_scorer import KerasScorer
+from bushu.runtime.loading import from_bytes, open_model
+from bushu.runtime.predictor import Predictor
+from bushu.runtime.scorer import Scorer
+from bushu.tasks import make_task
 
 
 class Classifier:
     """Labels raw text. It pickles, and is safe to share between threads.
 
-    `bushu.train` and `bushu.load` make one. `Classifier(model)` takes a Keras model that bushu
-    trained, such as one from `keras.saving.load_model`.
+    `bushu.train`, `bushu.load` and `Classifier.from_keras` make one. Wherever a method takes
+    `texts`, they may be a list, a Series or a DataFrame.
 
-    Wherever a method takes `texts`, they may be a list, a Series or a DataFrame.
+    Args:
+        model: A Keras model that bushu saved, such as one from `keras.saving.load_model`.
+
+    Example:
+        >>> bushu.load("ja-sentiment")
+        <Classifier radical-region, ja, labels ['negative', 'positive']>
     """
 
     def __init__(self, model: Any) -> None:
-        self._scorer: Scorer = model if isinstance(model, Scorer) else KerasModel(model)
-        self._manifest = self._scorer.manifest
+        is_scorer = isinstance(model, Scorer)
+        self._scorer = model if is_scorer else KerasScorer(model, keras_file.manifest_of(model))
+        self._manifest: Manifest = self._scorer.manifest
         if not self._manifest.labels:
             raise BushuError(
                 "This model is pretrained on unlabelled text and has no labels yet. "
                 "Give it to `bushu train --from`."
             )
-        self._familiarity = Familiarity(self._manifest.encoder)
 
-    def __reduce__(self) -> tuple[type, tuple[Scorer]]:
-        return Classifier, (self._scorer,)
+    @classmethod
+    def from_keras(
+        cls, model: Any, encoder: TextEncoder, labels: Sequence[Any], *, multi_label: bool = False
+    ) -> "Classifier":
+        """Join your own Keras model to its encoder and labels, to predict, save and serve it.
+
+        Args:
+            model: It takes the encoder's ids, for texts of any length, and ends in a softmax.
+            encoder: The one whose ids it was trained on.
+            labels: A name for each output, in order.
+            multi_label: It ends in a sigmoid, and each label is given from 0.5 on.
+
+        Example:
+            >>> encoder = bushu.datasets.TextEncoder.fit(reviews.text, model="fasttext")
+            >>> tokens = keras.Input((None,), dtype="int32", name="tokens")
+            >>> words = keras.layers.Embedding(encoder.id_count, 8, mask_zero=True)(tokens)
+            >>> mean = keras.layers.GlobalAveragePooling1D()(words)
+            >>> model = keras.Model({"tokens": tokens}, keras.layers.Dense(2, "softmax")(mean))
+            >>> bushu.Classifier.from_keras(model, encoder, ["bad", "good"]).save("mine.keras")
+        """
+        names = as_strings(labels, "labels")
+        if not isinstance(encoder, TextEncoder):
+            raise BushuError("Expected a TextEncoder, not a {kind}.", kind=type(encoder).__name__)
+        if len(set(names) - {""}) < max(len(names), 1 if multi_label else 2):
+            raise BushuError(
+                "Give a different name to each output, and for a softmax at least two."
+            )
+        task = make_task(list(map(check_label_name, names)) if multi_label else names, multi_label)
+        start_keras("Making a Keras model")
+        from bushu.models.assembly import wrap_custom_model
+
+        manifest = Manifest(CUSTOM_MODEL, task, encoder)
+        return cls(KerasScorer(wrap_custom_model(model, manifest), manifest))
+
+    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
+        return _unpickle, (self._scorer.to_bytes(),)
 
     def __repr__(self) -> str:
         return f"<Classifier {self.architecture}, {self.encoder.lang}, labels {self.labels}>"
 
     @property
     def architecture(self) -> str:
-        """The name that `train` took as `model`."""
+        """The name that `train` took as `model`, or `custom`."""
         return self._manifest.architecture
 
     @property
     def labels(self) -> list[str]:
-        """The classes, in the order of `predict_proba`'s columns."""
+        """The labels, in the order of `predict_proba`'s columns."""
         return list(self._manifest.labels)
+
+    @property
+    def thresholds(self) -> dict[str, float] | None:
+        """The probability from which a multi-label model gives each label. Otherwise `None`."""
+        return self._manifest.task.thresholds_by_label
 
     @property
     def encoder(self) -> TextEncoder:
@@ -78,19 +120,48 @@ class Classifier:
     @property
     def model(self) -> Any:
         """The functional Keras model. For a `.npz`, it is built from the arrays."""
-        return self._keras.model
+        return self._scorer.keras_model()
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self._scorer)
 
     def predict(self, texts: Iterable[Any]) -> list[Prediction]:
-        return self._judge(as_texts(texts))[0]
+        """A `Prediction` for each text, in order.
+
+        Args:
+            texts: A blank or missing one gets no label, and the flag `empty`.
+
+        Example:
+            >>> [each.label for each in classifier.predict(["很满意", "不满意", ""])]
+            ['positive', 'negative', None]
+        """
+        return self._predictor.predict_with_scores(as_texts(texts))[0]
 
     def predict_proba(self, texts: Iterable[Any]) -> NDArray[np.float32]:
-        """`(texts, labels)`. An empty text gets the same probability for every label."""
-        return self._judge(as_texts(texts))[1]
+        """Probabilities, with a row for each text and a column for each of `labels`.
+
+        Args:
+            texts: An empty one gets equal shares, or zeros from a multi-label model, whose rows
+                need not sum to 1.
+
+        Example:
+            >>> classifier.predict_proba([""]).tolist()
+            [[0.5, 0.5]]
+        """
+        return self._predictor.predict_with_scores(as_texts(texts))[1]
 
     def explain(self, texts: Iterable[Any]) -> list[Explanation]:
-        """Each text's prediction, with the spans that count for and against its label."""
-        texts = as_texts(texts)
-        return self._explain(texts, *self._judge(texts))
+        """Each text's prediction, with the spans that count for and against it.
+
+        Args:
+            texts: The spans index these as they are given.
+
+        Example:
+            >>> "干净" in str(classifier.explain(["房间很干净"])[0])
+            True
+        """
+        return self._predictor.explain(as_texts(texts))
 
     def evaluate(
         self,
@@ -100,31 +171,44 @@ class Classifier:
         stars: str | None = None,
         report: StrPath | None = None,
         verbose: bool = True,
+        on_event: Listener | None = None,
         **table: Unpack[TableOptions],
     ) -> Evaluation:
-        """Score the model on texts and their labels, or on a labelled file or DataFrame."""
+        """Score the model on labelled rows.
+
+        Args:
+            texts: Texts beside their `labels`, or a labelled file or DataFrame.
+            labels: One for each text, as `train` takes them.
+            stars: Maps ratings to classes, such as `"1-2=negative,4-5=positive"`.
+            report: An HTML file to describe the result in.
+            verbose: Say on stderr how the table was read.
+            on_event: Called with each `Event`.
+            **table: `text_column`, `label_column`, `sheet`, `encoding` and `no_header`.
+
+        Example:
+            >>> classifier.evaluate(["很满意", "不满意"], ["positive", "negative"]).accuracy
+            1.0
+        """
         if report is not None:
             check_output(report, [texts])
-        notify = Console(verbose).note
+        task, monitor = self._manifest.task, Monitor(verbose, on_event)
         examples = read_examples(
-            texts,
-            labels,
-            ReadOptions(**table),
-            stars=stars,
-            known_labels=self.labels,
-            notify=notify,
-        )
+            texts, labels, ReadOptions(**table), stars=stars, multi_label=task.multi_label,
+            known_labels=self.labels, notify=monitor.note,
+        )  # fmt: skip
         scores = self.predict_proba(examples.texts)
         if seen_share := self._manifest.seen.share_of(self.encoder.normalise(examples.texts)):
-            notify(
-                f"The model was trained on about {seen_share:.0%} of these texts, "
-                "so it will score lower on new ones."
+            monitor.note(
+                Message(
+                    "The model was trained on about {share:.0%} of these texts, so it will score "
+                    "lower on new ones.",
+                    share=seen_share,
+                )
             )
         if report is not None:
-            from bushu.report import write_report
-
-            write_report(report, self, examples, scores, seen_share)
-        return evaluate_scores(scores, self.labels, examples.labels)
+            name = Path(self._manifest.source).name
+            write_report(report, self._report_facts(name, examples, examples, scores, seen_share))
+        return task.evaluate(scores, examples.labels)
 
     def label_file(
         self,
@@ -133,101 +217,105 @@ class Classifier:
         *,
         explain: bool = False,
         verbose: bool = True,
+        on_event: Listener | None = None,
+        cancel: threading.Event | None = None,
         **table: Unpack[TableOptions],
     ) -> int:
-        """Copy a table, adding `prediction`, `confidence` and `flags`, and count its rows.
+        """Copy a table, adding the columns `prediction`, `confidence` and `flags`.
 
-        `source` may be "-" for stdin. With no `output`, CSV goes to stdout.
+        Args:
+            source: A file, or "-" for stdin.
+            output: Its suffix chooses the format. By default, CSV goes to stdout.
+            explain: Also add the column `evidence`.
+            verbose: Show progress on stderr.
+            on_event: Called with each `Event`.
+            cancel: Set it from another thread to stop with a `BushuError`, and write nothing.
+            **table: `text_column`, `label_column`, `sheet`, `encoding` and `no_header`.
+
+        Returns:
+            The number of rows labelled.
+
+        Example:
+            >>> classifier.label_file("reviews.xlsx", "out.xlsx", verbose=False)
+            240
         """
-        return Labelling(self, explain).run(source, output, ReadOptions(**table), Console(verbose))
+        monitor = Monitor(verbose, on_event, cancel)
+        return Labelling(self, explain).run(source, output, ReadOptions(**table), monitor)
 
     def label_frame(
         self, frame: Any, *, explain: bool = False, text_column: str | None = None
     ) -> Any:
-        """A copy of a DataFrame with the same new columns as `label_file` adds."""
+        """A copy of a DataFrame with the same new columns as `label_file` adds.
+
+        Args:
+            frame: From pandas or Polars.
+            explain: Also add the column `evidence`.
+            text_column: By default it is found from the names and the cells.
+
+        Example:
+            >>> list(classifier.label_frame(reviews).columns)
+            ['text', 'label', 'prediction', 'confidence', 'flags']
+        """
         job = Labelling(self, explain)
         return extend_frame(frame, job.columns, job.cells, ReadOptions(text_column=text_column))
 
     def save(self, path: StrPath) -> None:
-        """Write a `.keras` file, which opens on any Keras backend."""
-        check_model_output(path, ".keras")
-        with written_whole(path) as draft:
-            draft.write_bytes(self._keras.to_bytes())
+        """Write the whole model, to open on any Keras backend.
+
+        Args:
+            path: It ends in `.keras`.
+
+        Example:
+            >>> classifier.save("reviews.keras")
+        """
+        saving.check_model_output(path, saving.KERAS)
+        saving.write_model(self._scorer, path)
 
     def export(self, path: StrPath, *, max_bytes: int | None = None) -> None:
-        """Write a small `.npz` file that NumPy alone can run.
+        """Write a small file that runs with no Keras.
 
-        By default it takes at most 1 MB for two classes, 3 MB for up to ten, and 10 MB for
-        more. The least telling n-grams are dropped until it fits.
+        Args:
+            path: It ends in `.npz`.
+            max_bytes: By default 1 MB for two labels, 3 MB for up to ten, and 10 MB for more.
+                The least important n-grams are dropped until it fits.
+
+        Example:
+            >>> classifier.export("reviews.npz")
         """
-        check_model_output(path, ".npz")
-        if not isinstance(self._plainest, NumpyModel):
-            raise BushuError(
-                f"Only the default model, {DEFAULT_MODEL}, can be exported, and this one is "
-                f"{self.architecture}. Use its .keras file, or train without --model."
-            )
-        data = npz.pack(self._plainest, max_bytes or npz.default_size(len(self.labels)))
-        with written_whole(path) as draft:
-            draft.write_bytes(data)
+        saving.check_model_output(path, saving.EXPORTS)
+        saving.write_model(self._scorer, path, max_bytes)
 
-    @cached_property
-    def _keras(self) -> KerasModel:
-        if isinstance(self._scorer, KerasModel):
-            return self._scorer
-        start_keras("Making a Keras model")
-        from bushu.models.radical_region import to_keras
-
-        return KerasModel(to_keras(self._scorer), self._manifest)
-
-    @cached_property
-    def _plainest(self) -> Scorer:
-        """The model in NumPy, if its architecture has that form."""
-        return in_numpy(self._scorer) if self.architecture == DEFAULT_MODEL else self._scorer
-
-    def _judge(self, texts: list[str]) -> tuple[list[Prediction], NDArray[np.float32]]:
-        labels, predictions = self._manifest.labels, []
-        scores = np.empty((len(texts), len(labels)), np.float32)
-        for batch in chunks(texts, _CHARACTERS_AT_ONCE):
-            normalised = self.encoder.normalise(texts[batch])
-            characters = Characters.of(normalised)
-            found, truncated = self._scorer.score(normalised)
-            truncated |= np.fromiter(map(is_cut, texts[batch], normalised), bool)
-            empty = characters.lengths == 0
-            found[empty] = 1 / len(labels)
-            confidence = found.max(axis=1)
-            unsure = confidence < self._manifest.unsure_below
-            flags = 2 * truncated + 4 * self._familiarity.lacking(characters) + 8 * unsure
-            columns = (empty, found.argmax(axis=1), confidence, flags)
-            predictions += [
-                Prediction(None, 0.0, FLAGS[:1])
-                if blank
-                else Prediction(labels[best], share, _FLAG_SETS[number])
-                for blank, best, share, number in zip(*(c.tolist() for c in columns), strict=True)
-            ]
-            scores[batch] = found
-        return predictions, scores
-
-    def _explain(
-        self, texts: list[str], predictions: list[Prediction], scores: NDArray
-    ) -> list[Explanation]:
-        explanations = []
-        for text, prediction, row in zip(texts, predictions, scores, strict=True):
-            (normalised,) = self.encoder.normalise([text])
-            spans = find_spans(self._plainest, text, normalised, row) if normalised else ()
-            unseen = unseen_parts(self.encoder, text, normalised)
-            explanations.append(Explanation(text, prediction, spans, unseen))
-        return explanations
+    def _report_facts(
+        self, name: str, examples: Examples, scored: Examples, scores: NDArray, seen_share: float
+    ) -> ReportFacts:
+        step = max(1, len(examples.texts) // self._predictor.affordable_explanations)
+        return ReportFacts(
+            model_name=name,
+            architecture=self.architecture,
+            lang=self.encoder.lang,
+            task=self._manifest.task,
+            examples=examples,
+            normalised=self.encoder.normalise(examples.texts),
+            scored=scored,
+            scores=scores,
+            seen_share=seen_share,
+            explanations=self.explain(examples.texts[::step]),
+        )
 
 
 def load(model: StrPath) -> Classifier:
-    """Open a `.keras` or `.npz` file, or a bundled model by its name."""
+    """Open a model.
+
+    Args:
+        model: A `.keras` or `.npz` file, or a bundled model's name.
+
+    Example:
+        >>> bushu.load("zh-sentiment").labels
+        ['negative', 'positive']
+    """
     return Classifier(open_model(model))
 
 
-def check_model_output(path: StrPath, suffix: str, inputs: Iterable[object] = ()) -> None:
-    if Path(path).suffix != suffix:
-        raise BushuError(
-            f"Cannot write {path}: its name must end in {suffix}. Training saves a .keras file, "
-            "and exporting makes a .npz from that."
-        )
-    check_output(path, inputs)
+def _unpickle(model_file: bytes) -> Classifier:
+    """Pickles name this function: never move it."""
+    return Classifier(from_bytes(model_file, "The pickled model", trusted=True))

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
-from bushu.datasets.normalise import normalise
-from bushu.datasets.radicals import is_han, printable
-from bushu.training.job import RadicalFiles, check_settings
+from bushu.datasets.text.normalise import normalise
+from bushu.datasets.text.radicals import (
+    RadicalFiles,
+    check_splitting,
+    is_han,
+    load_table,
+    printable,
+)
 
 
 @dataclass(frozen=True)
@@ -22,8 +27,18 @@ class Reading:
 def radicals(
     text: str, *, radicals: RadicalFiles = None, splitting: str = "leaves"
 ) -> list[Reading]:
-    """How each character of a text is read, with the bundled table or with IDS files."""
-    table = check_settings(radicals=radicals, splitting=splitting).radicals
+    """How each character of a text is read.
+
+    Args:
+        text: Any text.
+        radicals: CHISE or BabelStone files, or a folder of them, in place of the bundled table.
+        splitting: `leaves` or `fit`.
+
+    Example:
+        >>> bushu.radicals("森")
+        [Reading(character='森', parts='木木木', components='木')]
+    """
+    table, splitting = load_table(radicals), check_splitting(splitting)
     return [
         Reading(
             character,

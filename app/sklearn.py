@@ -6,28 +6,46 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from bushu.classifier import Classifier
-from bushu.console import Console
-from bushu.datasets.examples import read_examples
+from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
+from bushu.datasets.label_lists import is_list, labels_in
 from bushu.datasets.labels import label_key
+from bushu.datasets.messages import Listed, Message
 from bushu.datasets.tables import as_text
-from bushu.datasets.tables.table import listed
-from bushu.training.api import fit
-from bushu.training.job import RadicalFiles, check_settings
+from bushu.datasets.text.radicals import RadicalFiles
+from bushu.progress import Event
+from bushu.training.api import train
 
 __all__ = ["BushuClassifier"]
 
 
 class BushuClassifier(ClassifierMixin, BaseEstimator):
-    """Takes raw texts, and gives labels back in the type that it got.
+    """Takes raw texts, and gives labels back in the type and the form that it got.
 
-    The parameters are those of `bushu.train`. After `fit`, `classifier_` is the `Classifier`.
+    `y` is a label for each text, a list of labels for each, or an indicator matrix. After `fit`,
+    `classifier_` is the `Classifier`.
+
+    Args:
+        model: This and the other parameters are those of `bushu.train`.
+        multi_label: Needed only where a list of labels is one string, such as `"price,food"`,
+            or where every list has the same length and `y` could be read as a matrix.
+
+    Example:
+        >>> from bushu.sklearn import BushuClassifier
+        >>> fitted = BushuClassifier(epochs=1).fit(reviews.text, reviews.label == "positive")
+        >>> fitted.predict(["非常满意，很好"]).tolist()
+        [True]
     """
+
+    # Pickles from the first release lack the later parameters, and get these.
+    multi_label = False
+    _form = "labels"
 
     def __init__(
         self,
@@ -43,6 +61,7 @@ class BushuClassifier(ClassifierMixin, BaseEstimator):
         sizes: Mapping[str, int] | None = None,
         max_minutes: float | None = None,
         verbose: bool = False,
+        multi_label: bool = False,
     ) -> None:
         self.model = model
         self.lang = lang
@@ -55,27 +74,55 @@ class BushuClassifier(ClassifierMixin, BaseEstimator):
         self.sizes = sizes
         self.max_minutes = max_minutes
         self.verbose = verbose
+        self.multi_label = multi_label
 
     def fit(self, X: Any, y: Any) -> Self:
-        y = column_or_1d(y)
-        check_classification_targets(y)
-        self.classes_ = np.unique(y)
-        settings = check_settings(
-            self.model, self.lang, self.epochs, self.seed, self.start_from, self.radicals,
-            self.splitting, self.tokens, self.sizes, self.max_minutes,
-        )  # fmt: skip
-        console = Console(self.verbose)
-        outcome = fit(read_examples(X, y, notify=console.note), settings, console)
-        if outcome.interrupted:
-            raise KeyboardInterrupt
-        self.classifier_ = Classifier(outcome.model)
+        form, classes, labels = _read_targets(y, self.multi_label)
+        parameters = self.get_params() | {"multi_label": form != "labels"}
+        classifier = train(X, labels, on_event=_stop_if_interrupted, **parameters)
+        # Only now, so that a failed fit leaves the estimator as it was.
+        self.classifier_, self.classes_, self._form = classifier, classes, form
         if lost := np.delete(self.classes_, self._columns()).tolist():
-            warnings.warn(
-                f"These classes will never be predicted: {listed(map(str, lost))}. Each is blank, "
-                "has one row, or differs from another only in case, width or spacing.",
-                stacklevel=2,
+            warning = Message(
+                "These classes will never be predicted: {classes}. Each is blank, has one row, "
+                "or differs from another only in case, width or spacing.",
+                classes=Listed(map(str, lost)),
             )
+            warnings.warn(str(warning), stacklevel=2)
         return self
+
+    def predict_proba(self, X: Any) -> NDArray:
+        """A column for each of `classes_`. A class too rare to learn has probability 0."""
+        check_is_fitted(self)
+        scores = self._spread(self.classifier_.predict_proba(X).astype(np.float64))
+        return scores / scores.sum(axis=1, keepdims=True) if self._form == "labels" else scores
+
+    def predict(self, X: Any) -> Any:
+        chosen = self._chosen(X)
+        if self._form == "labels":
+            return self.classes_[np.nonzero(chosen)[1]]
+        if self._form == "matrix":
+            return chosen.astype(int)
+        lists = [self.classes_[row].tolist() for row in chosen]
+        return lists if self._form == "lists" else np.array([",".join(x) or "none" for x in lists])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of texts with every label right."""
+        if self._form in ("labels", "matrix"):
+            return float(super().score(X, y, sample_weight))
+        predicted = (set(self.classes_[row].tolist()) for row in self._chosen(X))
+        right = [a == set(b) for a, b in zip(predicted, _as_lists(y), strict=True)]
+        return float(np.average(right, weights=sample_weight))
+
+    def _chosen(self, X: Any) -> NDArray[np.bool_]:
+        check_is_fitted(self)
+        task = self.classifier_._manifest.task
+        return self._spread(task.chosen(self.classifier_.predict_proba(X)))
+
+    def _spread(self, by_label: NDArray) -> NDArray:
+        by_class = np.zeros((len(by_label), len(self.classes_)), by_label.dtype)
+        by_class[:, self._columns()] = by_label
+        return by_class
 
     def _columns(self) -> list[int]:
         """Where each of the classifier's labels stands in `classes_`."""
@@ -84,19 +131,37 @@ class BushuClassifier(ClassifierMixin, BaseEstimator):
         exact = {name: at for at, name in enumerate(names)}
         return [exact.get(label, by_key[label_key(label)]) for label in self.classifier_.labels]
 
-    def predict_proba(self, X: Any) -> NDArray:
-        """A column for each of `classes_`. A class too rare to learn has probability 0."""
-        check_is_fitted(self)
-        scores = self.classifier_.predict_proba(X)
-        spread = np.zeros((len(scores), len(self.classes_)))
-        spread[:, self._columns()] = scores
-        return spread / spread.sum(axis=1, keepdims=True)
-
-    def predict(self, X: Any) -> NDArray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.classifier_tags.multi_label = True
         return tags
+
+
+def _stop_if_interrupted(event: Event) -> None:
+    """Or Ctrl-C would only cut short one fit of a search."""
+    if event.kind == "interrupted":
+        raise KeyboardInterrupt
+
+
+def _read_targets(y: Any, multi_label: bool) -> tuple[str, NDArray, Any]:
+    """The form of `y`, its classes, and the labels as `train` takes them."""
+    y = y.toarray() if sparse.issparse(y) else y
+    is_array = getattr(y, "ndim", 1) == 2
+    rows = np.asarray(y).tolist() if is_array else [] if y is None else list(y)
+    widths = {len(row) if is_list(row) else None for row in rows}
+    if not multi_label and widths in (set(), {1}, {None}):
+        y = column_or_1d(y)
+        check_classification_targets(y)
+        return "labels", np.unique(y), y
+    is_table = len(widths) == 1 and None not in widths and (is_array or not multi_label)
+    if is_table and all(value in (0, 1) for row in rows for value in row):
+        return "matrix", np.arange(len(rows[0])), [np.flatnonzero(row) for row in rows]
+    if is_array:
+        raise BushuError("A matrix of labels holds only 0 and 1, with a column for each label.")
+    classes = MultiLabelBinarizer().fit(_as_lists(rows)).classes_
+    return "cells" if widths == {None} else "lists", classes, rows
+
+
+def _as_lists(y: Any) -> list[Any]:
+    return [row if is_list(row) else labels_in(as_text(row)) for row in y]

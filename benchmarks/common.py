@@ -15,6 +15,11 @@ import numpy as np
 from bushu.datasets.examples import Examples, read_examples
 
 RESULTS = Path(__file__).parent / "results"
+TOPIC_SETS = tuple(
+    f"topics/{domain}_{lang}"
+    for domain in ("hotel", "restaurant", "phone")
+    for lang in ("zh", "ja")
+)
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -28,7 +33,8 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def read_part(data: Path, name: str, part: str) -> Examples:
     plain = data / name / f"{part}.csv"
-    return read_examples(plain if plain.exists() else plain.with_suffix(".csv.xz"))
+    path = plain if plain.exists() else plain.with_suffix(".csv.xz")
+    return read_examples(path, multi_label=name.startswith("topics/"))
 
 
 def accuracy(guessed: Iterable[Any], truth: Sequence[str]) -> float:
@@ -36,7 +42,7 @@ def accuracy(guessed: Iterable[Any], truth: Sequence[str]) -> float:
 
 
 class Record:
-    """Finished runs, a line of JSON each, so that a benchmark goes on where it was stopped."""
+    """Finished runs, a line of JSON each, so that a benchmark resumes."""
 
     def __init__(self, path: Path, read_only: bool = False) -> None:
         self.path, self.read_only = path, read_only

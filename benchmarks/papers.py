@@ -1,7 +1,7 @@
 """The experiments of both papers. The whole takes about six hours on one core.
 
 Finished runs are kept in benchmarks/papers.jsonl, which is committed, so running this again
-goes on from there. DATA also holds the CHISE tables, in the folder chise.
+resumes from there. DATA also holds the CHISE tables, in the folder chise.
 """
 
 from collections import Counter, defaultdict
@@ -13,13 +13,13 @@ from typing import Any
 
 from common import Record, parser, print_markdown, read_part
 
-from bushu.console import Console
-from bushu.datasets.encoder import TextEncoder
-from bushu.datasets.radicals import SPLITTING_RULES, is_han, load_table
-from bushu.datasets.segment import detect_language
-from bushu.datasets.vocabulary import with_vocabulary
-from bushu.training.comparison import mean_hits, run_once, summarise
-from bushu.training.job import check_settings
+from bushu.datasets.text.encoder import TextEncoder
+from bushu.datasets.text.radicals import SPLITTING_RULES, is_han, load_table
+from bushu.datasets.text.segment import detect_language
+from bushu.experiments.comparison import run_once
+from bushu.experiments.statistics import mean_hits, summarise
+from bushu.progress import Monitor
+from bushu.training.settings import check_settings
 
 # Runs on the region sets take about two minutes or less, so only they get several seeds.
 MAX_MINUTES, SEEDS = 20, 3
@@ -74,7 +74,7 @@ def run_trial(data: Path, name: str, trial: Trial, seed: int) -> dict[str, Any]:
         max_minutes=MAX_MINUTES, **trial.options,
     )  # fmt: skip
     learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
-    return run_once(learnt, test, settings, Console(verbose=True))
+    return run_once(learnt, test, settings, Monitor(verbose=True))
 
 
 def count_symbols(data: Path, name: str) -> dict[str, int | str]:
@@ -87,7 +87,7 @@ def count_symbols(data: Path, name: str) -> dict[str, int | str]:
     characters = Counter("".join(words.elements()))
     han = [character for character in characters if is_han(character)]
     found: dict[str, int | str] = {
-        "radical vocabulary": len(with_vocabulary(encoder, segmented).vocabulary),
+        "radical vocabulary": len(encoder.with_vocabulary(segmented).vocabulary),
         "character vocabulary": len(characters),
         "characters in CHISE's basic file": len(load_table(data / "chise" / "IDS-UCS-Basic.txt")),
         "word vocabulary": len(words),

@@ -1,6 +1,6 @@
 """bushu's default model beside the SVM, NB-LR and fastText, and the radical control.
 
-Run it again to go on after a stop. Delete benchmarks/results to start afresh.
+Run it again to resume. Delete benchmarks/results to start afresh.
 """
 
 import pickle
@@ -25,13 +25,13 @@ from rivals import RIVALS, load_rival
 from threadpoolctl import threadpool_limits
 
 import bushu
-from bushu.console import Console
 from bushu.datasets.examples import Examples
-from bushu.datasets.radicals import RadicalTable, bundled_table, is_han
-from bushu.evaluation import calibration_error, wilson_interval
-from bushu.runtime.model import NumpyModel
-from bushu.training.api import fit
-from bushu.training.job import check_settings
+from bushu.datasets.text.radicals import RadicalTable, bundled_table, is_han
+from bushu.progress import Monitor
+from bushu.runtime.numpy_scorer import NumpyScorer
+from bushu.tasks.metrics import calibration_error, wilson_interval
+from bushu.training.fitting import fit
+from bushu.training.settings import check_settings
 
 CHINESE = ("ctrip", "waimai", "thucnews")
 FIVE = (*CHINESE, "amazon_ja", "chabsa")
@@ -47,9 +47,11 @@ def traditional(examples: Examples) -> Examples:
 
 
 def branch_accuracies(model: Any, test: Examples) -> dict[str, float]:
-    assert isinstance(model, NumpyModel)
-    region, ngram = model.branch_scores(model.manifest.encoder.normalise(test.texts))
-    logits = {"accuracy": region + ngram, "region": region, "ngram": ngram}
+    assert isinstance(model, NumpyScorer)
+    texts = model.manifest.encoder.normalise(test.texts)
+    both = model.logits(texts)
+    ngram = NumpyScorer(model.manifest, replace(model.weights, region=None)).logits(texts)
+    logits = {"accuracy": both, "region": both - ngram, "ngram": ngram}
     labels = np.array(model.manifest.labels)
     return {name: accuracy(labels[z.argmax(axis=1)], test.labels) for name, z in logits.items()}
 
@@ -58,17 +60,17 @@ def run_bushu(data: Path, name: str, seed: int, in_traditional: bool = False) ->
     learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
     learnt = traditional(learnt) if in_traditional else learnt
     started = time.perf_counter()
-    outcome = fit(learnt, check_settings(seed=seed), Console(verbose=True))
+    outcome = fit(learnt, check_settings(seed=seed), Monitor(verbose=True))
     if outcome.interrupted:
         raise KeyboardInterrupt
     cost = {"seconds": time.perf_counter() - started, "megabytes": peak_megabytes()}
-    classifier = bushu.Classifier(outcome.model)
+    classifier = bushu.Classifier(outcome.scorer)
     path = RESULTS / f"{name}-{'traditional' if in_traditional else seed}.npz"
     classifier.export(path)
     full, small = (each.predict(test.texts) for each in (classifier, bushu.load(path)))
-    result = cost | branch_accuracies(outcome.model, test)
+    result = cost | branch_accuracies(outcome.scorer, test)
     if name in CHINESE:
-        result["traditional"] = branch_accuracies(outcome.model, traditional(test))["accuracy"]
+        result["traditional"] = branch_accuracies(outcome.scorer, traditional(test))["accuracy"]
     return result | {
         "bytes": path.stat().st_size,
         "exported": accuracy((p.label for p in small), test.labels),
@@ -124,11 +126,11 @@ def run_control(data: Path, name: str, control: str, seed: int) -> dict[str, Any
     settings = replace(
         check_settings(seed=seed), radicals=tables[CONTROLS.index(control)], fold_scripts=False
     )
-    outcome = fit(learnt, settings, Console(verbose=True))
+    outcome = fit(learnt, settings, Monitor(verbose=True))
     if outcome.interrupted:
         raise KeyboardInterrupt
-    unseen = branch_accuracies(outcome.model, other_script)
-    return branch_accuracies(outcome.model, test) | {f"unseen {k}": v for k, v in unseen.items()}
+    unseen = branch_accuracies(outcome.scorer, other_script)
+    return branch_accuracies(outcome.scorer, test) | {f"unseen {k}": v for k, v in unseen.items()}
 
 
 def percent(share: float) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from common import accuracy
 
-from bushu.peers import tfidf_svm
+from bushu.training.baseline import tfidf
 
 
 def _nfkc(texts: Sequence[str]) -> list[str]:
@@ -20,7 +20,10 @@ def _nfkc(texts: Sequence[str]) -> list[str]:
 
 class Svm:
     def fit(self, texts: Sequence[str], labels: Sequence[str]) -> "Svm":
-        self.pipeline = tfidf_svm().fit(_nfkc(texts), labels)
+        from sklearn.pipeline import make_pipeline
+        from sklearn.svm import LinearSVC
+
+        self.pipeline = make_pipeline(tfidf(), LinearSVC(random_state=0)).fit(_nfkc(texts), labels)
         return self
 
     def predict(self, texts: Sequence[str]) -> Sequence[str]:

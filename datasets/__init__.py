@@ -2,5 +2,6 @@
 
 from bushu.datasets.public import load
 from bushu.datasets.samples import sample
+from bushu.datasets.text.encoder import TextEncoder
 
-__all__ = ["load", "sample"]
+__all__ = ["TextEncoder", "load", "sample"]

@@ -4,35 +4,28 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, replace
 from typing import Any
 
+from bushu.datasets import label_lists
 from bushu.datasets.errors import BushuError
 from bushu.datasets.labels import (
-    StarRules,
     check_against_model,
     label_key,
-    merge_spellings,
-    parse_stars,
-    read_rating,
+    spellings,
     trainable_classes,
+    warn_of_scores,
 )
-from bushu.datasets.normalise import normalise
+from bushu.datasets.messages import Counted, Listed, Message, Notify, Option, ignore
+from bushu.datasets.ratings import StarRules, parse_stars, read_rating
 from bushu.datasets.tables import limits
 from bushu.datasets.tables.columns import find_label_columns
 from bushu.datasets.tables.frames import as_strings, as_texts, is_frame, table_from_frame
 from bushu.datasets.tables.reading import open_table
-from bushu.datasets.tables.table import (
-    DEFAULT_OPTIONS,
-    Notify,
-    ReadOptions,
-    Row,
-    Table,
-    counted,
-    ignore,
-    listed,
-)
+from bushu.datasets.tables.table import DEFAULT_OPTIONS, ReadOptions, Row, Table
+from bushu.datasets.text.normalise import normalise_all
+
+_INPUT = "The input"
 
 
 @dataclass(frozen=True)
@@ -40,17 +33,21 @@ class Examples:
     """Labelled texts. `rows` numbers them as a spreadsheet would, or from 1 in a sequence."""
 
     texts: list[str]
+    # With `multi_label`, each is a list as `label_lists` joins it.
     labels: list[str]
     rows: list[int]
     source: str
+    multi_label: bool = False
+    # One sentence for each kind of row that was left out.
+    skipped: tuple[Message, ...] = ()
 
     def take(self, places: Iterable[int]) -> "Examples":
         chosen = list(places)
-        return Examples(
-            [self.texts[at] for at in chosen],
-            [self.labels[at] for at in chosen],
-            [self.rows[at] for at in chosen],
-            self.source,
+        return replace(
+            self,
+            texts=[self.texts[at] for at in chosen],
+            labels=[self.labels[at] for at in chosen],
+            rows=[self.rows[at] for at in chosen],
         )
 
 
@@ -60,6 +57,7 @@ def read_examples(
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     stars: str | None = None,
+    multi_label: bool = False,
     known_labels: Sequence[str] | None = None,
     notify: Notify = ignore,
 ) -> Examples:
@@ -68,122 +66,190 @@ def read_examples(
     `stars`, such as "1-2=negative,4-5=positive", maps ratings to classes. `known_labels` are a
     model's, for evaluating it. Every row skipped and label merged is reported to `notify`.
     """
+    if stars is not None and multi_label:
+        raise BushuError(
+            "{stars} gives each text one class, so it does not go with several labels.",
+            stars=Option("stars"),
+        )
     rules = None if stars is None else parse_stars(stars)
     if labels is None:
-        found = _from_table(data, options, stars is not None, known_labels or (), notify)
+        found = _from_table(data, options, rules, multi_label, known_labels or (), notify)
     else:
-        found = _from_sequences(data, labels, options)
+        found = _from_sequences(data, labels, options, multi_label)
     blank = {label for label in set(found.labels) if not label_key(label)}
-    found = _keep(found, [label not in blank for label in found.labels], "no label", notify)
-    found = _keep(found, [bool(normalise(text)) for text in found.texts], "no text", notify)
+    found = _keep(found, [x not in blank for x in found.labels], Message("no label"), notify)
+    found = _keep(found, list(map(bool, normalise_all(found.texts))), Message("no text"), notify)
+    if multi_label:
+        lists = label_lists.read_label_lists(found.labels, known_labels, found.source, notify)
+        return replace(found, labels=lists, multi_label=True)
     if rules:
         found = _with_ratings_as_classes(found, rules, notify)
-    found.labels[:] = merge_spellings(found.labels, known_labels or (), notify)
+    spelling = spellings(found.labels, known_labels or (), notify)
+    found = replace(found, labels=[spelling[label] for label in found.labels])
     if known_labels is not None:
         check_against_model(found.labels, known_labels, found.source, notify)
         return found
+    label_lists.warn_of_lists(found.labels, notify)
+    warn_of_scores(found.labels, notify)
     classes = trainable_classes(found.labels, found.source, notify)
-    return _keep(found, [label in classes for label in found.labels], "a lone label", ignore)
+    reason = Message("a class that no other row has")
+    return _keep(found, [label in classes for label in found.labels], reason, ignore)
 
 
 def read_texts(
     data: Any, options: ReadOptions = DEFAULT_OPTIONS, *, notify: Notify = ignore
 ) -> list[str]:
     """Read the texts that are not blank from a path, "-", a DataFrame or a sequence."""
-    if _is_path(data):
-        with _opened(data, options, notify) as table:
-            texts = [text for _, text in _held(table)]
+    if is_path(data):
+        with opened(data, options, notify) as table:
+            texts = [text for _, text in rows_in_memory(table)]
             source = table.source
     else:
-        texts, source = as_texts(data, options), "The input"
+        texts, source = as_texts(data, options), _INPUT
     kept = [text for text in texts if text.strip()]
     if not kept:
-        raise BushuError(f"{source} has no text. Check the data and --text-column.")
+        raise BushuError(
+            "{source} has no text. Check the data and {option}.",
+            source=source,
+            option=Option("text_column"),
+        )
     if len(kept) < len(texts):
-        notify(f"Skipped {counted(len(texts) - len(kept), 'row')} with no text.")
+        notify(Message("Skipped {rows} with no text.", rows=Counted(len(texts) - len(kept), "row")))
     return kept
 
 
-def _is_path(data: object) -> bool:
+def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
 
 
 @contextmanager
-def _opened(data: Any, options: ReadOptions, notify: Notify) -> Iterator[Table]:
+def opened(data: Any, options: ReadOptions, notify: Notify) -> Iterator[Table]:
     if is_frame(data):
         yield table_from_frame(data, options)
-    elif _is_path(data):
+    elif is_path(data):
         with open_table(data, options, notify) as (table, _):
             yield table
     else:
         raise BushuError("These texts have no labels. Give labels too, or a file or DataFrame.")
 
 
-def _held(table: Table, label_column: int | None = None) -> Iterator[tuple[Row, str]]:
+def rows_in_memory(table: Table, label_columns: Sequence[int] = ()) -> Iterator[tuple[Row, str]]:
     """Rows and their texts, for as long as they fit in memory."""
     characters = 0
     for count, row in enumerate(table.rows, 1):
         text = table.text(row)
-        characters += len(text) + (0 if label_column is None else len(row.text(label_column)))
+        characters += len(text) + sum(len(row.text(column)) for column in label_columns)
         if count > limits.MAX_HELD_ROWS or characters > limits.MAX_HELD_CHARACTERS:
             raise BushuError(
-                f"{table.source}, row {row.number:,}: past the limit of {limits.MAX_HELD_ROWS:,} "
-                f"rows or {limits.MAX_HELD_CHARACTERS:,} characters in memory. Use a sample of it."
+                "{source}, row {row:,}: past the limit of {rows:,} rows or {characters:,} "
+                "characters in memory. Use a sample of it.",
+                source=table.source,
+                row=row.number,
+                rows=limits.MAX_HELD_ROWS,
+                characters=limits.MAX_HELD_CHARACTERS,
             )
         if row.cells:
             yield row, text
 
 
 def _from_table(
-    data: Any, options: ReadOptions, ratings: bool, known: Sequence[str], notify: Notify
+    data: Any,
+    options: ReadOptions,
+    rules: StarRules | None,
+    multi_label: bool,
+    known: Sequence[str],
+    notify: Notify,
 ) -> Examples:
     known_keys = set(map(label_key, known))
 
-    def is_expected(label: str) -> bool:
-        return read_rating(label) is not None if ratings else label_key(label) in known_keys
+    def is_expected(cell: str) -> bool:
+        if multi_label:
+            return known_keys.issuperset(map(label_key, label_lists.labels_in(cell)))
+        return read_rating(cell) is not None if rules else label_key(cell) in known_keys
 
-    with _opened(data, options, notify) as table:
-        (column,) = find_label_columns(table, options, is_expected, ratings)
-        notify(f"{table.source}: the label is in {table.names([column])}.")
+    with opened(data, options, notify) as table:
+        columns = find_label_columns(table, options, is_expected, rules is not None)
+        names = [table.header[column].strip() or str(column + 1) for column in columns]
+        if len(columns) > 1 and not multi_label:
+            raise BushuError(
+                "Several label columns go with {option}. For one label a text, name one column.",
+                option=Option("multi_label"),
+            )
+        notify(
+            Message("{source}: the label is in {names}.", source=table.source, names=Listed(names))
+        )
         found = Examples([], [], [], table.source)
-        # A merged cell shows its label beside every row that it spans, and stores it in the first.
-        merged = table.sheet.merged_rows(column) if table.sheet else {}
-        label, last_row = "", 0
-        for row, text in _held(table, column):
-            if row.number > last_row:
-                label, last_row = sys.intern(row.text(column)), merged.get(row.number, 0)
+        for row, text, label in _labelled_rows(table, columns, names):
             found.texts.append(text)
-            found.labels.append(label)
+            found.labels.append(sys.intern(label))
             found.rows.append(row.number)
     return found
 
 
-def _from_sequences(data: Any, labels: Iterable[Any], options: ReadOptions) -> Examples:
-    if _is_path(data) or (is_frame(data) and isinstance(labels, str)):
+def _labelled_rows(
+    table: Table, columns: list[int], names: list[str]
+) -> Iterator[tuple[Row, str, str]]:
+    if len(columns) > 1:
+        names = list(map(label_lists.check_label_name, names))
+        for row, text in rows_in_memory(table, columns):
+            cells = list(map(row.text, columns))
+            yield row, text, label_lists.cell_of_indicators(names, cells, table.source, row.number)
+        return
+    # A merged cell shows its label beside every row that it spans, and stores it in the first.
+    merged = table.sheet.merged_rows(columns[0]) if table.sheet else {}
+    label, last_row = "", 0
+    for row, text in rows_in_memory(table, columns):
+        if row.number > last_row:
+            label, last_row = row.text(columns[0]), merged.get(row.number, 0)
+        yield row, text, label
+
+
+def _from_sequences(
+    data: Any, labels: Iterable[Any], options: ReadOptions, multi_label: bool
+) -> Examples:
+    if is_path(data) or (is_frame(data) and isinstance(labels, str)):
         raise BushuError("Labels go with a list of texts. For a table, give `label_column`.")
-    texts, names = as_texts(data, options), as_strings(labels, "labels")
+    texts = as_texts(data, options)
+    if multi_label and getattr(labels, "ndim", 1) != 1:
+        raise BushuError(
+            "Give each text's labels as a list. For 0/1 columns, give one DataFrame and name them "
+            "as `label_column`."
+        )
+    if multi_label and isinstance(labels, Iterable) and not isinstance(labels, str):
+        labels = list(map(label_lists.cell_of_list, labels))
+    names = as_strings(labels, "labels")
     if len(texts) != len(names):
         raise BushuError(
-            f"Got {counted(len(texts), 'text')} and {counted(len(names), 'label')}. "
-            "Give one label for each text."
+            "Got {texts} and {labels}. Give one label for each text.",
+            texts=Counted(len(texts), "text"),
+            labels=Counted(len(names), "label"),
         )
-    return Examples(texts, names, list(range(1, len(texts) + 1)), "The input")
+    return Examples(texts, names, list(range(1, len(texts) + 1)), _INPUT)
 
 
-def _keep(found: Examples, wanted: list[bool], fault: str, notify: Notify) -> Examples:
+def _keep(found: Examples, wanted: list[bool], reason: Message, notify: Notify) -> Examples:
+    if not wanted:
+        raise BushuError(
+            "{source}: there are no rows. Give rows with a text and a label each.",
+            source=found.source,
+        )
     if not any(wanted):
-        problem = f"every row has {fault}" if wanted else "there are no rows"
-        raise BushuError(f"{found.source}: {problem}. Give rows with a text and a label each.")
+        raise BushuError(
+            "{source}: every row has {reason}. Give rows with a text and a label each.",
+            source=found.source,
+            reason=reason,
+        )
     if all(wanted):
         return found
-    first = found.rows[wanted.index(False)]
-    notify(f"Skipped {counted(wanted.count(False), 'row')} with {fault} (first: row {first}).")
-    return Examples(
-        list(compress(found.texts, wanted)),
-        list(compress(found.labels, wanted)),
-        list(compress(found.rows, wanted)),
-        found.source,
+    skipped = Message(
+        "Skipped {rows} with {reason} (first: row {first}).",
+        rows=Counted(wanted.count(False), "row"),
+        reason=reason,
+        first=found.rows[wanted.index(False)],
     )
+    notify(skipped)
+    kept = found.take(at for at, is_wanted in enumerate(wanted) if is_wanted)
+    return replace(kept, skipped=(*found.skipped, skipped))
 
 
 def _with_ratings_as_classes(found: Examples, rules: StarRules, notify: Notify) -> Examples:
@@ -192,11 +258,18 @@ def _with_ratings_as_classes(found: Examples, rules: StarRules, notify: Notify) 
     readable = [ratings[label] is not None for label in found.labels]
     if 2 * sum(readable) < len(readable):
         raise BushuError(
-            f"{found.source}, row {found.rows[readable.index(False)]}: {listed(unread[:1])} is not "
-            "a rating such as 4, 4星 or ★★★★☆. Drop --stars, or choose another --label-column."
+            "{source}, row {row}: {label} is not a rating such as 4, 4星 or ★★★★☆. "
+            "Drop {stars}, or choose another {option}.",
+            source=found.source,
+            row=found.rows[readable.index(False)],
+            label=Listed(unread[:1]),
+            stars=Option("stars"),
+            option=Option("label_column"),
         )
-    found = _keep(found, readable, f"a label that is no rating, {listed(unread, 3)}", notify)
+    reason = Message("a label that is no rating, {labels}", labels=Listed(unread, 3))
+    found = _keep(found, readable, reason, notify)
     rules.check_scale(found.labels, found.source)
     classes = {k: rules.class_of(rating) for k, rating in ratings.items() if rating is not None}
-    found.labels[:] = [classes[label] or "" for label in found.labels]
-    return _keep(found, list(map(bool, found.labels)), "a rating that --stars leaves out", notify)
+    found = replace(found, labels=[classes[label] or "" for label in found.labels])
+    reason = Message("a rating that {stars} leaves out", stars=Option("stars"))
+    return _keep(found, list(map(bool, found.labels)), reason, notify)

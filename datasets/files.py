@@ -2,7 +2,7 @@
 
 import os
 import secrets
-import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,15 +17,17 @@ def check_output(output: StrPath, inputs: Iterable[object] = ()) -> Path:
     path = Path(output)
     try:
         if path.is_dir():
-            raise BushuError(f"Cannot write {path}: it is a folder. Name a file.")
+            raise BushuError("Cannot write {path}: it is a folder. Name a file.", path=path)
         if not path.parent.is_dir():
-            raise BushuError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if path.exists() and not path.is_file():
-            raise BushuError(f"Cannot write {path}: it is not an ordinary file.")
-        if path.exists() and not os.access(path, os.W_OK):
-            raise BushuError(f"Cannot write {path}: it is read-only.")
+            raise BushuError(
+                "Cannot write {path}: there is no folder {folder}.", path=path, folder=path.parent
+            )
         if any(_same_file(path, source) for source in inputs):
-            raise BushuError(f"Cannot write {path}: this command also uses it. Choose a new name.")
+            raise BushuError(
+                "Cannot write {path}: this command also uses it. Choose a new name.", path=path
+            )
+        if path.exists():
+            _check_replaceable(path)
         probe = _draft_beside(path.resolve())
         probe.touch()
         probe.unlink()
@@ -36,20 +38,39 @@ def check_output(output: StrPath, inputs: Iterable[object] = ()) -> Path:
 
 @contextmanager
 def written_whole(output: StrPath) -> Iterator[Path]:
-    """Yield a draft with the same suffix, which replaces `output` only if the block succeeds."""
+    """Yield an empty draft, which replaces `output` only if the block succeeds."""
     path = check_output(output).resolve()
     draft = _draft_beside(path)
     try:
+        # From its first byte, nobody may read the draft who could not read the file it replaces.
+        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+        draft.touch(0o666 if mode is None else mode & 0o600 | 0o600, exist_ok=False)
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(path)
     except OSError as error:
         raise _cannot_write(Path(output), error) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.is_file():
+        raise BushuError("Cannot write {path}: it is not an ordinary file.", path=path)
+    if not os.access(path, os.W_OK):
+        raise BushuError("Cannot write {path}: it is read-only.", path=path)
+    try:
+        # Windows refuses this while Excel holds the file, as it would refuse to replace it.
+        path.open("rb+").close()
+    except PermissionError as error:
+        raise BushuError(
+            "Cannot write {path}: another program has it open. Close it there, or choose a new "
+            "name.",
+            path=path,
+        ) from error
 
 
 def _same_file(path: Path, source: object) -> bool:
@@ -62,8 +83,13 @@ def _same_file(path: Path, source: object) -> bool:
 
 
 def _draft_beside(path: Path) -> Path:
-    return path.with_name(f".bushu-{secrets.token_hex(6)}{path.suffix}")
+    """With a suffix of its own, so that what a kill leaves matches no `*.csv`."""
+    return path.with_name(f".bushu-{secrets.token_hex(6)}.part")
 
 
 def _cannot_write(path: Path, error: OSError) -> BushuError:
-    return BushuError(f"Cannot write {path}: {error.strerror or error}. Nothing was replaced.")
+    return BushuError(
+        "Cannot write {path}: {reason}. Nothing was replaced.",
+        path=path,
+        reason=error.strerror or error,
+    )

@@ -79,8 +79,15 @@ _SETS = {
 def load(name: str, folder: StrPath | None = None) -> tuple["DataFrame", "DataFrame"]:
     """The training and test rows of ctrip, waimai, amazon_ja or mr, as columns text and label.
 
-    The original files are looked for in `folder`, by default the user's cache, and downloaded
-    there if absent. Repeated texts are dropped, and a hash of the text puts a fifth in the test.
+    Repeated texts are dropped, and a hash of the text puts a fifth in the test.
+
+    Args:
+        name: The set.
+        folder: Where the original files are looked for, and downloaded to if absent. By
+            default, the user's cache.
+
+    Example:
+        >>> train, test = bushu.datasets.load("waimai")  # doctest: +SKIP
     """
     import pandas as pd
     import pooch

@@ -3,11 +3,19 @@
 from importlib import resources
 from typing import Any
 
-from bushu.datasets.segment import check_language
+from bushu.datasets.text.segment import check_language
 
 
 def sample(lang: str) -> Any:
-    """A DataFrame of model-written, model-labelled reviews in `zh`, `ja` or `en`."""
+    """A few hundred model-written, model-labelled reviews.
+
+    Args:
+        lang: `zh`, `ja` or `en`.
+
+    Example:
+        >>> list(bushu.datasets.sample("ja").columns)
+        ['text', 'label']
+    """
     import pandas as pd
 
     file = resources.files("bushu.datasets") / "data" / f"sample-{check_language(lang)}.csv"

@@ -44,9 +44,9 @@ class OneHotConv(keras.layers.Layer):
         self.input_dim, self.filters, self.width = input_dim, filters, width
 
     def build(self, input_shape: Shape) -> None:
-        start = keras.initializers.RandomNormal(stddev=0.05)
+        initializer = keras.initializers.RandomNormal(stddev=0.05)
         shape = (self.width, self.input_dim, self.filters)
-        self.kernel = self.add_weight(shape, start, name="kernel")
+        self.kernel = self.add_weight(shape, initializer, name="kernel")
         self.bias = self.add_weight((self.filters,), "zeros", name="bias")
 
     def call(self, ids: Tensor) -> Tensor:
@@ -113,7 +113,11 @@ class PieceReader(keras.layers.Layer):
 
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
         real = self._pieces(presence(inputs[..., :1], mask))[..., 0] > 0
-        vectors = self.attention(self.reader(self._pieces(inputs), mask=real), mask=real)
+        # cuDNN refuses a wholly masked row, so an empty piece reads its first position. The
+        # attention then leaves that out.
+        first = ops.cumsum(ops.ones_like(real, "int32"), axis=1) == 1
+        states = self.reader(self._pieces(inputs), mask=ops.logical_or(real, first))
+        vectors = self.attention(states, mask=real)
         return ops.reshape(vectors, (ops.shape(inputs)[0], -1, 2 * self.units))
 
     def _pieces(self, inputs: Tensor) -> Tensor:
@@ -152,11 +156,11 @@ class PeepholeCell(keras.layers.Layer):
     def call(self, inputs: Tensor, states: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         output, memory = states
         joined = ops.matmul(ops.concatenate([inputs, output], axis=-1), self.kernel) + self.bias
-        admit, keep, news, show = ops.split(joined, 4, axis=-1)
-        admit = ops.sigmoid(admit + ops.matmul(memory, self.peepholes[0]))
-        keep = ops.sigmoid(keep + ops.matmul(memory, self.peepholes[1]))
-        memory = keep * memory + admit * ops.tanh(news)
-        output = ops.sigmoid(show + ops.matmul(memory, self.peepholes[2])) * ops.tanh(memory)
+        input_gate, forget_gate, candidate, output_gate = ops.split(joined, 4, axis=-1)
+        input_gate = ops.sigmoid(input_gate + ops.matmul(memory, self.peepholes[0]))
+        forget_gate = ops.sigmoid(forget_gate + ops.matmul(memory, self.peepholes[1]))
+        memory = forget_gate * memory + input_gate * ops.tanh(candidate)
+        output = ops.sigmoid(output_gate + ops.matmul(memory, self.peepholes[2])) * ops.tanh(memory)
         return output, [output, memory]
 
     def get_config(self) -> Config:

@@ -16,6 +16,10 @@ class HighwayLayer(keras.layers.Layer):
         activation: `f`.
         gate_bias: Where the gate's bias starts. Below zero, the layer starts by carrying its
             input through.
+
+    Example:
+        >>> HighwayLayer()(keras.Input((None, 8))).shape
+        (None, None, 8)
     """
 
     def __init__(self, activation: Any = "relu", gate_bias: float = -2.0, **kwargs: Any) -> None:

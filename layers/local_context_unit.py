@@ -32,6 +32,10 @@ class LocalContextUnit(keras.layers.Layer):
         input_dim: The number of token ids. If given, the units are a table and the layer is
             called as `layer(vectors, ids)`. If not, a unit is a linear map of its token's
             vector and the layer is called as `layer(vectors)`.
+
+    Example:
+        >>> LocalContextUnit(region_sizes=(3, 5))(keras.Input((None, 8))).shape
+        (None, None, 16)
     """
 
     def __init__(

@@ -14,15 +14,23 @@ from bushu.layers.aliases import Config, Shape, Tensor
 
 @keras.saving.register_keras_serializable(package="bushu")
 class NgramScores(keras.layers.Layer):
-    """Sum the class scores of a text's distinct n-grams, over the root of its length."""
+    """Sum the class scores of a text's distinct n-grams, over the root of its length.
 
-    def __init__(self, input_dim: int, classes: int, **kwargs: Any) -> None:
+    `with_frequencies` also stores how common each n-gram is, by which an export prunes them.
+    """
+
+    def __init__(
+        self, input_dim: int, classes: int, with_frequencies: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
-        self.input_dim, self.classes = input_dim, classes
+        self.input_dim, self.classes, self.with_frequencies = input_dim, classes, with_frequencies
 
     def build(self, input_shape: Shape) -> None:
         self.scores = self.add_weight((self.input_dim, self.classes), "zeros", name="scores")
         self.bias = self.add_weight((self.classes,), "zeros", name="bias")
+        if self.with_frequencies:
+            shape = (self.input_dim,)
+            self.frequencies = self.add_weight(shape, "ones", trainable=False, name="frequencies")
 
     def call(self, ids: Tensor) -> Tensor:
         scores = ops.take(self.scores, ops.maximum(ids, 0), axis=0)
@@ -34,26 +42,27 @@ class NgramScores(keras.layers.Layer):
         return (input_shape[0], self.classes)
 
     def get_config(self) -> Config:
-        return {**super().get_config(), "input_dim": self.input_dim, "classes": self.classes}
+        settings = ("input_dim", "classes", "with_frequencies")
+        return super().get_config() | {name: getattr(self, name) for name in settings}
 
 
 @keras.saving.register_keras_serializable(package="bushu")
-class NgramEvidence(keras.layers.Layer):
+class ClassCounts(keras.layers.Layer):
     """Tell each position which classes its n-grams were met in.
 
     `counts` holds the training texts of each class that have each n-gram, and `balance` evens
-    out the classes' sizes. The evidence is the log of the smoothed counts, less its mean,
+    out the classes' sizes. The output is the log of the smoothed counts, less its mean,
     and then the log of their total: `(batch, tokens, kinds * (classes + 1))`.
 
     In training, pass each text's one-hot class as `own`. It is taken off the counts, so that a
-    training text gets the evidence it would get if it were new.
+    training text gets the counts it would get if it were new.
     """
 
     def __init__(
         self,
         input_dim: int,
         classes: int,
-        min_count: int,
+        min_count: float,
         smoothing: float,
         support_scale: float,
         **kwargs: Any,
@@ -75,9 +84,9 @@ class NgramEvidence(keras.layers.Layer):
         counts = ops.where(enough, counts, 0.0)
         logs = ops.log(counts * self.balance + self.smoothing)
         support = self.support_scale * ops.log1p(ops.sum(counts, axis=-1, keepdims=True))
-        evidence = ops.concatenate([logs - ops.mean(logs, -1, keepdims=True), support], axis=-1)
+        features = ops.concatenate([logs - ops.mean(logs, -1, keepdims=True), support], axis=-1)
         batch, tokens, kinds = ops.shape(ids)
-        return ops.reshape(evidence, (batch, tokens, kinds * (self.classes + 1)))
+        return ops.reshape(features, (batch, tokens, kinds * (self.classes + 1)))
 
     def compute_output_shape(self, ids_shape: Shape) -> Shape:
         return (*ids_shape[:2], ids_shape[2] * (self.classes + 1))
@@ -85,3 +94,8 @@ class NgramEvidence(keras.layers.Layer):
     def get_config(self) -> Config:
         settings = ("input_dim", "classes", "min_count", "smoothing", "support_scale")
         return super().get_config() | {name: getattr(self, name) for name in settings}
+
+
+@keras.saving.register_keras_serializable(package="bushu")
+class NgramEvidence(ClassCounts):
+    """The name of `ClassCounts` in files of format 1."""

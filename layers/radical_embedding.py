@@ -29,6 +29,10 @@ class RadicalEmbedding(keras.layers.Layer):
             training, which teaches the model to read a character by its parts.
         embeddings_initializer: By default uniform within `0.5 / output_dim`.
         seed: Seeds `own_dropout`.
+
+    Example:
+        >>> RadicalEmbedding(2000, 15)(keras.Input((None, 12), dtype="int32")).shape
+        (None, None, 12, 15)
     """
 
     def __init__(

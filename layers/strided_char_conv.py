@@ -20,6 +20,10 @@ class StridedCharConv(keras.layers.Layer):
         widths: The positions that each convolution spans.
         strides: The step of each convolution.
         filters: The channels of each convolution; by default `50 * width / stride`.
+
+    Example:
+        >>> StridedCharConv()(keras.Input((None, 12, 15))).shape
+        (None, None, 600)
     """
 
     def __init__(

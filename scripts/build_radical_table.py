@@ -14,7 +14,7 @@ import sys
 import unicodedata
 from pathlib import Path
 
-from bushu.datasets.radicals import RadicalTable, is_han
+from bushu.datasets.text.radicals import RadicalTable, is_han
 
 OUTPUT = Path(__file__).parent.parent / "datasets" / "data" / "radicals.txt.xz"
 

@@ -9,15 +9,14 @@ import pytest
 from hypothesis import settings
 
 import bushu
-from bushu.backend import start_keras
 from bushu.datasets.examples import read_examples
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-start_keras("Testing")
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 ROOT = Path(__file__).parent.parent
-FORMAT_1 = ROOT / "tests" / "format_1"
+FORMAT_1, FORMAT_2 = (ROOT / "tests" / f"format_{number}" for number in (1, 2))
 AWKWARD = [
     "房间很干净，服务也好",
     "不",
@@ -59,6 +58,13 @@ def python(code, *arguments, without=(), cwd=None, stdin=None, **environment):
     )
 
 
+def topic_rows():
+    """The sample's texts, each with the topics whose characters it holds."""
+    marks = {"food": "吃味菜", "room": "房", "service": "服态"}
+    texts = read_examples(sample_path("zh")).texts
+    return texts, [[name for name in marks if set(marks[name]) & set(text)] for text in texts]
+
+
 def command(*arguments, **options):
     return python("from bushu.cli import main; main()", *arguments, **options)
 
@@ -74,16 +80,15 @@ def trained(sample):
 
 
 @pytest.fixture(scope="session")
-def keras_file(trained, tmp_path_factory):
+def keras_file(tmp_path_factory):
+    """The default model, trained on the first 200 rows of the sample."""
     path = tmp_path_factory.mktemp("模型 files") / "reviews.keras"
-    trained.save(path)
-    return path
+    return shutil.copy(FORMAT_2 / "default.keras", path)
 
 
 @pytest.fixture(scope="session")
-def npz_file(trained, keras_file):
-    trained.export(keras_file.with_suffix(".npz"))
-    return keras_file.with_suffix(".npz")
+def npz_file(keras_file):
+    return shutil.copy(FORMAT_2 / "default.npz", keras_file.with_suffix(".npz"))
 
 
 @pytest.fixture(scope="session")

@@ -58,24 +58,20 @@ def test_a_file_scores_alike_on_every_backend_whichever_wrote_it(keras_file, tmp
         np.testing.assert_allclose(json.loads(run.stdout), expected, atol=1e-4)
 
 
-def test_torch_meets_each_kernel_on_one_number_before_training():
+def test_two_fresh_processes_train_the_same_model_on_torch():
+    """A kernel's first call in a process is where PyTorch's threads can disagree."""
     code = """
-import torch
-from bushu.backend import start_keras, start_training
-start_keras("Testing")
-class FirstSizes(torch.overrides.TorchFunctionMode):
-    sizes = {}
-    def __torch_function__(self, function, types, args=(), kwargs=None):
-        result = function(*args, **kwargs or {})
-        if isinstance(result, torch.Tensor):
-            self.sizes.setdefault(function.__name__, result.numel())
-        return result
-with FirstSizes():
-    start_training()
-print(*map(FirstSizes.sizes.get, ["erf", "exp", "log", "sqrt", "tanh"]))
+import bushu
+classifier = bushu.train(sys.argv[1], epochs=1, verbose=False)
+print(classifier.predict_proba(["很好", "太差了", "一般"]).tobytes().hex())
 """
-    run = python(code, KERAS_BACKEND="torch")
-    assert run.stdout.split() == ["1"] * 5, run.stderr
+
+    def train(_):
+        return python(code, sample_path("zh"), KERAS_BACKEND="torch", OMP_NUM_THREADS="4")
+
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(train, range(2))
+    assert first.stdout == second.stdout != "", first.stderr
 
 
 def test_training_on_two_simulated_devices():

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bushu
-from bushu.evaluation import calibration_error, evaluate_scores, wilson_interval
+from bushu.tasks import SingleLabel
+from bushu.tasks.metrics import calibration_error, wilson_interval
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from("好差不 ｶﾞ㍑\u0301"))
 
@@ -131,7 +132,7 @@ def test_a_classifier_pickles_and_is_shared_between_threads(file, request, sampl
 
 def test_scores_worked_out_by_hand():
     scores = np.array([[0.9, 0.1], [0.8, 0.2], [0.4, 0.6], [0.3, 0.7], [0.9, 0.1]])
-    result = evaluate_scores(scores, ["a", "b"], ["a", "a", "a", "b", "c"])
+    result = SingleLabel(("a", "b")).evaluate(scores, ["a", "a", "a", "b", "c"])
     assert result.accuracy == 0.6 and result.confusion == [[2, 1, 0], [0, 1, 0], [1, 0, 0]]
     assert result.macro_f1 == pytest.approx((2 / 3 + 2 / 3 + 0) / 3)
     assert (result.classes["b"].precision, result.classes["b"].recall) == (0.5, 1)
@@ -145,7 +146,7 @@ def test_the_wrong_kind_of_argument_gets_the_right_advice(small):
         small.label_file(frame)
     with pytest.raises(bushu.BushuError, match="label_column"):
         small.evaluate(frame, "label")
-    with pytest.raises(bushu.BushuError, match="--stars: cannot read"):
+    with pytest.raises(bushu.BushuError, match="`stars`: cannot read"):
         small.evaluate(frame, stars={1: "bad"})
     with pytest.raises(bushu.BushuError, match="Wrap it in a list"):
         small.encoder.encode("房间很干净")

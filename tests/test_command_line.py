@@ -90,7 +90,9 @@ def test_radicals():
         ("train none.csv -o m.keras", (), "none.csv"),
         ("train a.csv -o m.keras --text-column body", (), "body"),
         ("train a.csv -o none/m.keras", (), "no folder none"),
-        ("train a.csv -o m.npz", (), "must end in .keras"),
+        ("train a.csv -o m.h5", (), "must end in .keras"),
+        ("train a.csv -o m.npz --model radical", (), "can be exported"),
+        ("train a.csv -o m.keras --stars 1=a --multi-label", (), "--stars gives each text"),
         ("train a.csv -o m.keras --report a.csv", (), "also uses it"),
         ("train a.csv -o m.keras", ("tensorflow",), 'pip install ".[train]"'),
         ("predict none.npz a.csv", (), "no model file none.npz"),
@@ -125,7 +127,7 @@ def test_training_is_quiet_and_ctrl_c_saves_the_best_so_far(tmp_path):
             lines.append(line)
             if line.startswith("Epoch 2"):
                 run.send_signal(signal.SIGINT)
-    ours = ("sample-ja.csv", "Training", "Epoch", "Interrupted", "Best epoch", "Saved")
+    ours = ("sample-ja.csv", "Training", "Epoch", "Interrupted", "On 48 validation rows", "Saved")
     assert run.returncode == 130 and all(line.startswith(ours) for line in lines), lines
     assert bushu.load(tmp_path / "m.keras").evaluate(sample_path("ja")).accuracy > 0.8
 
@@ -133,7 +135,7 @@ def test_training_is_quiet_and_ctrl_c_saves_the_best_so_far(tmp_path):
 def test_ctrl_c_waits_for_a_save():
     code = """
 import signal
-from bushu.console import uninterrupted
+from bushu.progress.interrupts import uninterrupted
 signal.signal(signal.SIGINT, signal.default_int_handler)
 with uninterrupted():
     signal.raise_signal(signal.SIGINT)

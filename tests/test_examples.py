@@ -5,7 +5,8 @@ import pytest
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.examples import read_examples, read_texts
-from bushu.datasets.labels import label_key, read_rating
+from bushu.datasets.labels import label_key
+from bushu.datasets.ratings import read_rating
 from bushu.datasets.tables import ReadOptions
 
 STARS = "1-2=negative,4-5=positive"
@@ -14,7 +15,7 @@ STARS = "1-2=negative,4-5=positive"
 def read(labels, **arguments):
     notes = []
     texts = [f"第{number}条" for number in range(len(labels))]
-    return read_examples(texts, labels, notify=notes.append, **arguments), " ".join(notes)
+    return read_examples(texts, labels, notify=notes.append, **arguments), " ".join(map(str, notes))
 
 
 def test_spellings_of_a_label_are_merged_and_reported():
@@ -39,7 +40,7 @@ def test_unusable_rows_are_skipped_and_counted():
     labels = ["a", "a", "a", None, "#N/A", "NA", "NA", "rare"]
     examples = read_examples(texts, labels, notify=notes.append)
     assert (examples.texts, examples.rows) == (["一", "三", "六", "七"], [1, 3, 6, 7])
-    assert notes == [
+    assert list(map(str, notes)) == [
         "Skipped 2 rows with no label (first: row 4).",
         "Skipped 1 row with no text (first: row 2).",
         "Skipped 1 row whose class has only one row: 'rare'.",
@@ -85,16 +86,42 @@ def test_texts_and_labels_must_pair_up():
         "⭐️⭐️⭐️⭐️",
         "4/5",
         "4 Stars",
+        "推荐",
+        "评分：4分（满分5分）",
+        "5つ星のうち4.0",
+        "4.0 out of 5 stars",
+        "4 - 比较满意",
+        "★★★★☆ 4.0",
     ],
 )
 def test_ways_to_write_four_stars(label):
     assert read_rating(label) == 4
 
 
+@pytest.mark.parametrize(
+    "label", ["一般", "有一点贵", "2026-03-04", "1-2", "-1", "20260304", "★★ 4"]
+)
+def test_a_cell_without_exactly_one_rating_has_none(label):
+    assert read_rating(label) is None
+
+
+def test_doubans_words_are_one_to_five():
+    assert list(map(read_rating, ["很差", "较差", "还行", "推荐", "力荐"])) == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("labels", "option"),
+    [(["物流,质量", "质量、物流", "物流"], "multi_label"), (["3.7", "4", "1.5"], "stars")],
+)
+def test_lists_and_scores_taken_as_classes_get_a_warning(labels, option):
+    assert f"use `{option}`" in read(labels * 2)[1]
+    assert read(["good, really", "bad"] * 2)[1] == read(["1", "2"] * 2)[1] == ""
+
+
 def test_stars_become_classes_and_the_middle_is_dropped():
     examples, notes = read([1, "2星", 3, "★★★★☆", 4.5, "未评"], stars=STARS)
     assert examples.labels == ["negative", "negative", "positive", "positive"]
-    assert "1 row with a rating that --stars leaves out (first: row 3)" in notes
+    assert "1 row with a rating that `stars` leaves out (first: row 3)" in notes
     assert "1 row with a label that is no rating, '未评'" in notes
 
 
@@ -135,7 +162,7 @@ def test_the_label_column_is_chosen_only_when_that_is_safe():
 def test_unlabelled_texts_lose_their_blanks():
     notes = []
     assert read_texts(["好", " ", None], notify=notes.append) == ["好"]
-    assert notes == ["Skipped 2 rows with no text."]
+    assert list(map(str, notes)) == ["Skipped 2 rows with no text."]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from keras import ops
 
 from bushu.layers import HighwayLayer, LocalContextUnit, RadicalEmbedding, StridedCharConv
 from bushu.layers.baselines import BagOfTokens, HalvingConv, OneHotConv, PeepholeCell
-from bushu.layers.ngram_scores import NgramEvidence, NgramScores
+from bushu.layers.ngram_scores import ClassCounts, NgramScores
 from bushu.layers.pooling import AttentionPooling, KMaxPooling, MaskedPooling, WindowPooling
 
 pytestmark = pytest.mark.backend
@@ -209,7 +209,7 @@ def test_ngram_scores_count_a_repeat_once():
 
 
 def test_evidence_hides_a_text_from_itself():
-    ids, layer = np.array([[[2], [-3]]], "int32"), NgramEvidence(4, 2, 2, 1.0, 0.5)
+    ids, layer = np.array([[[2], [-3]]], "int32"), ClassCounts(4, 2, 2, 1.0, 0.5)
     layer.build(ids.shape)
     layer.set_weights([np.array([[0, 0], [0, 0], [4, 0], [1, 1]]), np.ones(2)])
     five, four, three = np.log([5, 4, 3]) / 2

@@ -1,17 +1,21 @@
 """The examples in the README, the docs and the notebooks are run as they stand."""
 
+import doctest
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import nbformat
 import pytest
 from conftest import ROOT, command
 from nbclient import NotebookClient
+from typer.testing import CliRunner
 
 import bushu
+from bushu.cli import app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -35,18 +39,70 @@ def folder(keras_file, npz_file, tmp_path):
     return tmp_path
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page, folder):
+def commands(page):
     script = "\n".join(blocks(page, "sh")).replace("\\\n", "")
-    for line in map(str.strip, re.split("\n|&&", script)):
-        # The server never returns, and has tests of its own.
-        if line.startswith("bushu ") and not line.startswith("bushu serve"):
-            run = command(*shlex.split(line, comments=True)[1:], cwd=folder)
-            assert run.returncode == 0, (line, run.stderr)
-    (folder / "example.py").write_text("\n".join(blocks(page, "python")), "utf-8")
-    run = subprocess.run([sys.executable, "example.py"], cwd=folder, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
+    lines = (shlex.split(line, comments=True) for line in re.split("\n|&&", script))
+    return [words for words in lines if words]
+
+
+def bushu_commands(page):
+    """Less the servers, which never return and have tests of their own."""
+    own = [words[1:] for words in commands(page) if words[0] == "bushu"]
+    return [words for words in own if words[0] not in ("serve", "studio")]
+
+
+def python_example(page):
+    """Less the Dask recipe, which starts processes and has a test of its own."""
+    return "\n".join(code for code in blocks(page, "python") if "dask" not in code)
+
+
+def scripts(page):
+    named = re.findall(
+        r"python ((?:benchmarks|scripts)/\S+\.py)([^`\n#]*)", page.read_text("utf-8")
+    )
+    return [(script, tuple(re.findall(r"--[a-z-]+", rest))) for script, rest in named]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if bushu_commands(p) or python_example(p)], ids=lambda page: page.name
+)
+def test_examples(page, folder, monkeypatch):
+    """In this process, so that Keras starts once for all of them."""
+    monkeypatch.chdir(folder)
+    for words in bushu_commands(page):
+        run = CliRunner().invoke(app, words)
+        assert run.exit_code == 0, (words, run.exception)
+    exec(compile(python_example(page), str(page), "exec"), {"__name__": "__main__"})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("script", sorted({script for p in PAGES for script, _ in scripts(p)}))
+def test_a_script_that_a_page_names_starts_and_has_those_flags(script):
+    run = subprocess.run([sys.executable, ROOT / script, "--help"], capture_output=True, text=True)
+    assert run.returncode == 0 and "usage:" in run.stdout, run.stderr
+    flags = {flag for p in PAGES for name, own in scripts(p) if name == script for flag in own}
+    assert [flag for flag in flags if flag not in run.stdout] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_page_has_something_that_is_run(page):
+    assert bushu_commands(page) or python_example(page) or scripts(page)
+
+
+@pytest.mark.slow
+def test_the_examples_in_docstrings(folder, monkeypatch):
+    import keras
+
+    monkeypatch.chdir(folder)
+    modules = (bushu, bushu.datasets, *map(import_module, ["bushu.layers", "bushu.sklearn"]))
+    public = [getattr(module, name) for module in modules for name in module.__all__]
+    names = {"bushu": bushu, "keras": keras, "reviews": bushu.datasets.sample("zh")}
+    names["classifier"], runner = bushu.load("zh-sentiment"), doctest.DocTestRunner()
+    for each in filter(callable, public):
+        found = doctest.DocTestFinder().find(each, globs=names | {each.__name__: each})
+        assert any(test.examples for test in found), f"{each.__name__} has no example"
+        assert sum(runner.run(test).failed for test in found) == 0
 
 
 @pytest.mark.slow
@@ -69,8 +125,12 @@ def test_the_readme_shows_real_output():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
 @pytest.mark.slow

@@ -1,4 +1,8 @@
+import io
+import json
 import os
+import pickle
+import zipfile
 
 import keras
 import numpy as np
@@ -6,10 +10,13 @@ import pytest
 from conftest import AWKWARD
 
 import bushu
-from bushu import loading, manifest
+from bushu.formats import manifest
+from bushu.runtime import loading
 
 
-def test_exporting_keeps_the_labels_and_nearly_the_scores(trained, small, sample):
+def test_exporting_keeps_the_labels_and_nearly_the_scores(trained, sample, tmp_path):
+    trained.export(tmp_path / "m.npz")
+    small = bushu.load(tmp_path / "m.npz")
     full, exported = (each.predict_proba(sample.texts + AWKWARD) for each in (trained, small))
     assert np.mean(full.argmax(axis=1) == exported.argmax(axis=1)) >= 0.99
     assert np.abs(full - exported).max() < 0.05
@@ -20,8 +27,8 @@ def test_an_npz_holds_plain_arrays_and_eight_bit_tables(npz_file):
         assert {arrays[name].itemsize for name in ("embeddings", "ngram_scores", "counts")} == {1}
 
 
-def test_pruning_meets_a_size_and_keeps_the_telling_ngrams(trained, npz_file, sample, tmp_path):
-    limit = npz_file.stat().st_size - 15_000
+def test_pruning_meets_a_size_and_keeps_the_telling_ngrams(keras_file, npz_file, sample, tmp_path):
+    trained, limit = bushu.load(keras_file), npz_file.stat().st_size - 15_000
     trained.export(tmp_path / "m.npz", max_bytes=limit)
     pruned = bushu.load(tmp_path / "m.npz")
     assert limit - 3000 < (tmp_path / "m.npz").stat().st_size <= limit
@@ -82,3 +89,69 @@ def test_a_full_disk_leaves_the_earlier_file_whole(small, tmp_path, monkeypatch)
     with pytest.raises(bushu.BushuError, match="No space left"):
         small.export(tmp_path / "m.npz")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
+
+
+def rewritten(source, target, member, change):
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
+    return target
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("unsure_below", "0.7"),
+        ("sizes", [32]),
+        ("architecture", 3),
+        ("bilingual", "no"),
+        ("task.labels", [0, 1]),
+        ("task.labels", "ab"),
+        ("task.name", "regression"),
+        ("encoder.lang", None),
+        ("encoder.alphabet", ["好"]),
+        ("encoder.max_tokens", "many"),
+        ("encoder.tokens", "word"),
+        ("encoder.radicals", 0),
+        ("encoder.folding", ["ab", "a"]),
+    ],
+)
+def test_a_wrong_type_in_a_manifest_is_damage(npz_file, tmp_path, path, value):
+    with np.load(npz_file) as file:
+        arrays = dict(file)
+    content = json.loads(arrays["manifest"].tobytes())
+    *parents, key = path.split(".")
+    (content[parents[0]] if parents else content)[key] = value
+    arrays["manifest"] = np.frombuffer(json.dumps(content).encode(), np.uint8)
+    np.savez(tmp_path / "m.npz", **arrays)
+    with pytest.raises(bushu.BushuError, match="damaged"):
+        bushu.load(tmp_path / "m.npz")
+
+
+def test_weights_that_are_not_numbers_are_damage(keras_file, tmp_path):
+    model = bushu.load(keras_file).model
+    model.weights[-2].assign(model.weights[-2] * np.nan)
+    model.save(tmp_path / "m.keras")
+    with pytest.raises(bushu.BushuError, match="damaged"):
+        bushu.load(tmp_path / "m.keras")
+
+
+def test_a_file_that_needs_a_newer_keras_says_so(keras_file, tmp_path):
+    def with_new_argument(config):
+        return config.replace(b'"use_bias"', b'"invented_later": 1, "use_bias"')
+
+    odd = rewritten(keras_file, tmp_path / "odd.keras", "config.json", with_new_argument)
+    with pytest.raises(bushu.BushuError, match="damaged"):
+        bushu.load(odd)
+    newer = rewritten(
+        odd, tmp_path / "newer.keras", "metadata.json", lambda _: b'{"keras_version": "3.99.0"}'
+    )
+    with pytest.raises(bushu.BushuError, match='pip install "keras>=3.99.0"'):
+        bushu.load(newer)
+
+
+def test_a_pickle_holds_a_model_file_with_exactly_the_same_scores(trained):
+    (file,) = trained.__reduce__()[1]
+    assert zipfile.is_zipfile(io.BytesIO(file))
+    copy = pickle.loads(pickle.dumps(trained))
+    np.testing.assert_array_equal(copy.predict_proba(AWKWARD), trained.predict_proba(AWKWARD))

@@ -47,7 +47,7 @@ def test_a_start_with_nothing_to_add_is_left_out(trained, keras_file, sample, ca
 def test_a_start_that_met_some_rows_is_kept_with_a_warning(npz_file, sample, capsys):
     bushu.train(sample.texts[160:], sample.labels[160:], start_from=npz_file, epochs=1)
     said = capsys.readouterr().err
-    assert "Starting classes" in said and "starting model was trained on about 50%" in said
+    assert "Classes kept" in said and "pretrained model was trained on about 50%" in said
 
 
 @pytest.mark.slow

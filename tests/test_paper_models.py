@@ -1,17 +1,19 @@
+import functools
+
 import keras
 import numpy as np
 import pytest
 from conftest import AWKWARD
 
 import bushu
-from bushu.datasets.encoder import TextEncoder
-from bushu.datasets.pipeline import Pipeline
-from bushu.datasets.radicals import bundled_table
-from bushu.datasets.vocabulary import with_vocabulary
-from bushu.manifest import Manifest
+from bushu.datasets.text.encoder import TextEncoder
+from bushu.datasets.text.pipeline import Pipeline
+from bushu.datasets.text.radicals import bundled_table
+from bushu.formats.manifest import Manifest
+from bushu.models.assembly import build_model
 from bushu.models.catalogue import ARCHITECTURES
 from bushu.models.distinct_words import DistinctWords
-from bushu.training.paper_model import build_model
+from bushu.tasks import SingleLabel
 
 IDS = 2000
 
@@ -101,7 +103,7 @@ SMALL = {
 def blank_model(name, encoder=None, **sizes):
     vocabulary = tuple(map(str, range(IDS - 2)))
     encoder = encoder or TextEncoder("zh", "word", ARCHITECTURES[name].layout, vocabulary)
-    return build_model(Manifest(name, ("no", "yes"), encoder, sizes))
+    return build_model(Manifest(name, SingleLabel(("no", "yes")), encoder, sizes))
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
@@ -125,7 +127,7 @@ def test_the_region_models_differ_in_their_units():
 def test_buckets_and_distinct_words_change_no_score(name):
     encoder = TextEncoder("zh", "word", ARCHITECTURES[name].layout, radicals=bundled_table())
     segmented = [encoder.segment(text) for text in encoder.normalise(AWKWARD[:8])]
-    encoder, rows = with_vocabulary(encoder, segmented), np.arange(8)
+    encoder, rows = encoder.with_vocabulary(segmented), np.arange(8)
     model = blank_model(name, encoder, **SMALL[name])
     random = np.random.default_rng(0)
     model.set_weights([random.normal(0, 0.2, w.shape) for w in model.weights])
@@ -144,6 +146,23 @@ def test_a_text_shorter_than_a_piece_scores_as_if_padded_to_one():
     short, padded = (model.predict_on_batch({"tokens": tokens[:, :n]}) for n in (3, 6))
     assert abs(padded[0, 0] - padded[1, 0]) > 1e-5
     np.testing.assert_allclose(short, padded, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["word-lstm", "hierarchical-attention", "char-crnn"])
+def test_no_recurrent_layer_meets_a_mask_that_cudnn_refuses(name, monkeypatch):
+    """It wants each row to start with a token, and to have padding only at its end."""
+    masks, call = [], keras.layers.Bidirectional.call
+
+    @functools.wraps(call)
+    def spy(self, sequences, initial_state=None, mask=None, training=None):
+        masks.append(keras.ops.convert_to_numpy(mask).astype(int))
+        return call(self, sequences, initial_state, mask, training)
+
+    model = blank_model(name, **SMALL[name])
+    model.run_eagerly = True
+    monkeypatch.setattr(keras.layers.Bidirectional, "call", spy)
+    bushu.Classifier(model).predict(["好", "", "很好，很好，很好"])
+    assert masks and all(mask[:, 0].all() and (np.diff(mask) <= 0).all() for mask in masks)
 
 
 def easy_task(rows):
@@ -197,11 +216,11 @@ def test_any_architecture_is_explained_but_not_exported(by_character, tmp_path):
     (explanation,) = by_character.explain(["今天太差了"])
     assert explanation.prediction.label == "negative"
     assert set(explanation.spans[0].text) & set("太差")
-    with pytest.raises(bushu.BushuError, match="Only the default model, radical-region"):
+    with pytest.raises(bushu.BushuError, match="Only radical-region.* can be exported"):
         by_character.export(tmp_path / "model.npz")
 
 
-def test_going_on_from_a_paper_model_keeps_what_it_knew(by_character, sample, tmp_path):
+def test_fine_tuning_a_paper_model_keeps_what_it_knew(by_character, sample, tmp_path):
     by_character.save(tmp_path / "start.keras")
     texts, labels = ["甲乙", "甲丙", "丁戊", "丁己"], ["positive"] * 2 + ["negative"] * 2
     grown = bushu.train(texts, labels, start_from=tmp_path / "start.keras", epochs=1, verbose=False)
@@ -212,7 +231,7 @@ def test_going_on_from_a_paper_model_keeps_what_it_knew(by_character, sample, tm
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"model": "bert"}, "Choose one of: radical-region, radical,"),
+        ({"model": "bert"}, "Choose one of: 'radical-region', .*'radical',"),
         ({"model": "region", "sizes": {"units": 3}}, "It has: embedding=128, region=7"),
         ({"model": "region", "sizes": {"region": 4}}, "odd"),
         ({"tokens": "word"}, "reads characters"),

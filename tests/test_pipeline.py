@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from conftest import AWKWARD
 
-from bushu.datasets.encoder import TextEncoder
-from bushu.datasets.pipeline import Pipeline
-from bushu.datasets.radicals import bundled_table
-from bushu.datasets.vocabulary import with_ngrams, with_vocabulary
+from bushu.datasets.text.encoder import TextEncoder
+from bushu.datasets.text.ngrams import frequent_ngrams
+from bushu.datasets.text.pipeline import Pipeline
+from bushu.datasets.text.radicals import bundled_table
 
 
 @pytest.mark.parametrize(
@@ -16,9 +16,9 @@ def test_the_graph_gives_each_row_once_with_the_ids_that_numpy_gives(tokens, lay
     encoder = TextEncoder("zh", tokens, layout, radicals=bundled_table())
     texts = encoder.normalise(AWKWARD)
     segmented = [encoder.segment(text) for text in texts]
-    encoder, ngram_ids = with_vocabulary(encoder, segmented[::2]), None
+    encoder, ngram_ids = encoder.with_vocabulary(segmented[::2]), None
     if layout == "components":
-        encoder, _ = with_ngrams(encoder, texts[::2], 1000, 1000)
+        encoder = encoder.with_ngrams(frequent_ngrams(texts[::2])[0])
         ngram_ids = encoder.ngrams.signed_ids_of(texts)
     rows, met = np.arange(len(texts)), []
     batches = Pipeline(encoder, segmented, ngram_ids).batches(rows, rows, 3, seed=0)

@@ -3,12 +3,14 @@
 import dataclasses
 import inspect
 import json
+import lzma
+import pickle
 from operator import attrgetter
 
 import numpy as np
 import pytest
 import typer
-from conftest import FORMAT_1
+from conftest import FORMAT_1, FORMAT_2, python
 
 import bushu
 import bushu.layers
@@ -22,9 +24,9 @@ from bushu.serve import schema
 from bushu.training.pretraining import Pretraining
 
 NAMES = {
-    bushu: "BushuError Classifier Evaluation Explanation Prediction Span compare datasets load "
-    "pretrain radicals train",
-    bushu.datasets: "load sample",
+    bushu: "BushuError Classifier Evaluation Event Explanation Prediction Span compare "
+    "datasets load pretrain radicals train",
+    bushu.datasets: "TextEncoder load sample",
     bushu.layers: "HighwayLayer LocalContextUnit RadicalEmbedding StridedCharConv",
     bushu.serve: "create_app run",
     bushu.sklearn: "BushuClassifier",
@@ -32,21 +34,27 @@ NAMES = {
 # Those after the star are passed by name only.
 ARGUMENTS = {
     "train": "texts labels * model lang epochs seed start_from radicals splitting tokens sizes "
-    "max_minutes stars report verbose",
+    "max_minutes stars report verbose multi_label output on_event cancel",
     "compare": "texts labels * test models seeds output lang epochs radicals splitting tokens "
-    "sizes max_minutes stars verbose",
-    "pretrain": "texts output * lang epochs seed radicals sizes max_minutes verbose",
+    "sizes max_minutes stars verbose on_event",
+    "pretrain": "texts output * lang epochs seed radicals sizes max_minutes verbose "
+    "on_event cancel",
     "load": "model",
     "radicals": "text * radicals splitting",
     "Classifier": "model",
     "Classifier.predict": "texts",
     "Classifier.predict_proba": "texts",
     "Classifier.explain": "texts",
-    "Classifier.evaluate": "texts labels * stars report verbose",
-    "Classifier.label_file": "source output * explain verbose",
+    "Classifier.evaluate": "texts labels * stars report verbose on_event",
+    "Classifier.label_file": "source output * explain verbose on_event cancel",
     "Classifier.label_frame": "frame * explain text_column",
     "Classifier.save": "path",
     "Classifier.export": "path * max_bytes",
+    "Classifier.from_keras": "model encoder labels * multi_label",
+    "datasets.TextEncoder.fit": "texts model * lang tokens radicals splitting",
+    "datasets.TextEncoder.dataset": "texts targets batch_size * seed",
+    "datasets.TextEncoder.save": "path",
+    "datasets.TextEncoder.load": "path",
     "datasets.load": "name folder",
     "datasets.sample": "lang",
     "layers.HighwayLayer.__init__": "activation gate_bias",
@@ -57,7 +65,7 @@ ARGUMENTS = {
     "serve.create_app": "classifier",
     "serve.run": "classifier * host port",
     "sklearn.BushuClassifier": "model * lang epochs seed start_from radicals splitting tokens "
-    "sizes max_minutes verbose",
+    "sizes max_minutes verbose multi_label",
 }
 FIELDS = {
     bushu.Prediction: "label confidence flags",
@@ -65,13 +73,15 @@ FIELDS = {
     bushu.Explanation: "text prediction spans unseen",
     bushu.Evaluation: "rows accuracy accuracy_interval macro_f1 loss calibration_error labels "
     "classes confusion",
+    bushu.Event: "kind message share seconds_left",
     Reading: "character parts components",
     Pretraining: "accuracy loss frequency_accuracy frequency_loss interrupted",
 }
 TABLE = "--text-column --label-column --sheet --encoding --no-header"
 TRAINING = f"-o --output --lang --epochs --radicals --size --max-minutes {TABLE}"
 FLAGS = {
-    "train": f"file --model --seed --from --report --splitting --tokens --stars {TRAINING}",
+    "train": f"file --multi-label --model --seed --from --report --splitting --tokens "
+    f"--stars {TRAINING}",
     "predict": f"model file -o --output --text --explain {TABLE}",
     "evaluate": f"model file --json --report --stars {TABLE}",
     "compare": f"file --test --models --seeds --splitting --tokens --stars {TRAINING}",
@@ -88,7 +98,9 @@ char-convnet char-crnn vdcnn d-lstm"""
 def test_public_names(small):
     assert {module: " ".join(module.__all__) for module in NAMES} == NAMES
     assert list(ARCHITECTURES) == MODELS.split()
-    assert {"labels", "architecture", "encoder", "model"} <= set(dir(bushu.Classifier))
+    assert {"labels", "architecture", "encoder", "model", "thresholds"} <= set(
+        dir(bushu.Classifier)
+    )
     in_notebooks = {"encode", "segment", "lang", "id_count", "vocabulary", "symbol_ids", "alphabet"}
     assert in_notebooks <= set(dir(small.encoder))
 
@@ -135,3 +147,57 @@ def test_files_of_format_1_give_their_stored_scores(name):
     classifier = bushu.load(FORMAT_1 / name)
     assert classifier.labels == ["negative", "positive"]
     np.testing.assert_allclose(classifier.predict_proba(stored["texts"]), stored[name], atol=1e-4)
+
+
+def stored_scores(folder, name):
+    texts = json.loads((FORMAT_1 / "scores.json").read_bytes())["texts"]
+    return texts, json.loads((folder / "scores.json").read_bytes())[name]
+
+
+def unpickled(name):
+    return pickle.loads(lzma.decompress((FORMAT_1 / "pickles" / f"{name}.pickle.xz").read_bytes()))
+
+
+@pytest.mark.backend
+@pytest.mark.parametrize("path", sorted(FORMAT_2.glob("*.[kn]*")), ids=lambda path: path.name)
+def test_files_of_format_2_give_their_stored_scores(path):
+    texts, scores = stored_scores(FORMAT_2, path.name)
+    np.testing.assert_allclose(bushu.load(path).predict_proba(texts), scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["default.keras", "default.npz"])
+def test_a_file_of_format_1_is_written_again_as_format_2(name, tmp_path):
+    texts, scores = stored_scores(FORMAT_1, name)
+    bushu.load(FORMAT_1 / name).export(tmp_path / "m.npz")
+    with np.load(tmp_path / "m.npz") as arrays:
+        assert json.loads(arrays["manifest"].tobytes())["format"] == 2
+    np.testing.assert_allclose(
+        bushu.load(tmp_path / "m.npz").predict_proba(texts), scores, atol=0.03
+    )
+
+
+@pytest.mark.parametrize("name", ["classifier", "keras_classifier", "estimator"])
+def test_pickles_of_the_first_release_give_their_stored_scores(name):
+    texts, scores = stored_scores(FORMAT_1 / "pickles", name)
+    old = unpickled(name)
+    for each in (old, pickle.loads(pickle.dumps(old))):
+        np.testing.assert_allclose(each.predict_proba(texts), scores, atol=1e-4)
+
+
+def test_an_old_estimator_keeps_its_classes_and_can_be_cloned():
+    from sklearn.base import clone
+
+    estimator = unpickled("estimator")
+    assert estimator.predict(["非常满意，很好", "太差了"]).tolist() == [10, 0]
+    assert clone(estimator).get_params()["sizes"] == {"embedding": 8, "features": 8}
+
+
+def test_old_pickles_of_results_open_before_bushu_is_imported():
+    code = """
+import lzma, pickle
+found = pickle.load(lzma.open(sys.argv[1]))
+print(found["evaluation"].micro_f1 == found["evaluation"].accuracy, found["error"])
+print(*found["explanation"].prediction.labels, found["encoder"].encode(["好"])["tokens"].shape)
+"""
+    run = python(code, FORMAT_1 / "pickles" / "others.pickle.xz")
+    assert run.stdout == "True No {column}.\nnegative (1, 1, 12)\n", run.stderr

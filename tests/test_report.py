@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import bushu
-from bushu.evaluation import evaluate_scores
 from bushu.report import findings
+from bushu.tasks import SingleLabel
 
 
 def test_coverage_by_hand():
@@ -17,7 +17,9 @@ def test_coverage_by_hand():
 
 
 def test_a_model_no_better_than_the_majority_is_called_so():
-    result = evaluate_scores(np.tile([0.9, 0.1], (100, 1)), ["a", "b"], ["a"] * 80 + ["b"] * 20)
+    result = SingleLabel(("a", "b")).evaluate(
+        np.tile([0.9, 0.1], (100, 1)), ["a"] * 80 + ["b"] * 20
+    )
     said = " ".join(findings.verdict(result, majority=0.8, svm=0.95))
     assert "not clearly better" in said and "clearly behind" in said
 

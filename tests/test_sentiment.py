@@ -3,7 +3,7 @@ import pytest
 from conftest import ROOT
 
 import bushu
-from bushu.loading import bundled_models
+from bushu.presets import preset_path
 
 
 def everyday(name):
@@ -14,7 +14,7 @@ def everyday(name):
 def test_everyday_sentences(lang):
     name = f"{lang}-sentiment"
     classifier, suite = bushu.load(name), everyday(lang)
-    assert bundled_models()[name].stat().st_size <= 2_000_000
+    assert preset_path(name).stat().st_size <= 2_000_000
     assert classifier.labels == ["negative", "positive"]
     assert classifier.evaluate(suite.text, suite.label).accuracy >= 0.9
     neutral = classifier.predict(everyday("neutral").query("lang == @lang").text)

@@ -38,6 +38,7 @@ def test_predictions_are_the_classifiers_in_the_described_shape(client, small):
             "label": expected.label,
             "confidence": expected.confidence,
             "flags": list(expected.flags),
+            "labels": list(expected.labels),
             "probabilities": {"negative": row[0], "positive": row[1]},
         }
 

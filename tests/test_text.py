@@ -10,20 +10,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bushu
-from bushu.datasets import ngrams
-from bushu.datasets.characters import Characters
-from bushu.datasets.encoder import TextEncoder
-from bushu.datasets.normalise import (
+from bushu.datasets.splits import assign_folds
+from bushu.datasets.text import ngrams
+from bushu.datasets.text.characters import Characters
+from bushu.datasets.text.encoder import TextEncoder
+from bushu.datasets.text.ngrams import frequent_ngrams
+from bushu.datasets.text.normalise import (
     MAX_CHARACTERS,
     chinese_folding,
     normalise,
     normalise_all,
     origins,
 )
-from bushu.datasets.radicals import bundled_table, load_table, printable
-from bushu.datasets.segment import detect_language, split_words
-from bushu.datasets.splits import assign_folds
-from bushu.datasets.vocabulary import with_ngrams, with_vocabulary
+from bushu.datasets.text.radicals import bundled_table, load_table, printable
+from bushu.datasets.text.segment import detect_language, split_words
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_word_is_twelve_radical_ids():
 
 def test_a_rare_character_keeps_only_its_components():
     blank = TextEncoder("zh", "character", "components", radicals=bundled_table())
-    encoder = with_vocabulary(blank, ["好好好妈"], min_count=3)
+    encoder = blank.with_vocabulary(["好好好妈"], min_count=3)
     assert encoder.vocabulary == ("+女", "+子", "好")
     assert encoder.encode(["好妈"])["tokens"][0, :, :3].tolist() == [[4, 2, 3], [1, 2, 0]]
 
@@ -159,7 +159,7 @@ def test_an_encoder_survives_json(trained, sample):
 
 @given(st.lists(st.text("ab 好坏のカ,", min_size=1).map(normalise).filter(bool), min_size=1))
 def test_ngrams_have_equal_ids_exactly_when_they_are_equal(texts):
-    encoder, _ = with_ngrams(TextEncoder("zh", "character", "components"), texts, 10**6, 10**6)
+    encoder = TextEncoder("zh", "character", "components").with_ngrams(frequent_ngrams(texts)[0])
     characters = Characters.of(texts)
     ids, (begin, end) = encoder.ngrams.signed_ids(characters), ngrams.spans(characters)
     joined, met = "".join(map(chr, characters.codes)), {}
@@ -177,7 +177,7 @@ def test_ngrams_have_equal_ids_exactly_when_they_are_equal(texts):
 def test_each_text_has_each_of_its_ngrams_once_among_thousands():
     rng = np.random.default_rng(0)
     texts = ["".join(rng.choice(list("好坏很不是的了吃菜慢"), 300)) for _ in range(20)]
-    encoder, _ = with_ngrams(TextEncoder("zh", "character", "components"), texts, 10**6, 10**6)
+    encoder = TextEncoder("zh", "character", "components").with_ngrams(frequent_ngrams(texts)[0])
     for ids in encoder.ngrams.signed_ids_of(texts).reshape(len(texts), -1):
         known = ids[np.abs(ids) >= ngrams.FIRST_ID]
         assert known[known > 0].tolist() == list(dict.fromkeys(np.abs(known).tolist()))

@@ -1,17 +1,19 @@
+import random
+import threading
+
 import numpy as np
 import pytest
 from conftest import AWKWARD, sample_path
 
 import bushu
-from bushu.console import Console
 from bushu.datasets.examples import read_examples
-from bushu.evaluation import log_loss
-from bushu.runtime.model import softmax
-from bushu.training import epochs
-from bushu.training.api import blank_encoder, fit
+from bushu.experiments.statistics import paired_test
+from bushu.progress import Monitor
+from bushu.tasks import SingleLabel
 from bushu.training.blend import fit_blend
-from bushu.training.comparison import paired_test
-from bushu.training.job import check_settings
+from bushu.training.corpus import initial_encoder
+from bushu.training.fitting import fit
+from bushu.training.settings import check_settings
 
 
 @pytest.mark.backend
@@ -28,13 +30,16 @@ def test_numpy_gives_the_scores_that_keras_gives(trained):
 
 
 def test_the_blend_finds_the_informative_model_and_calibrates_it():
-    random = np.random.default_rng(0)
-    truth = random.normal(0, 1.5, (20_000, 3))
-    classes = (truth + random.gumbel(size=truth.shape)).argmax(axis=1)
-    parts = {"overconfident": 4 * truth, "noise": random.normal(size=truth.shape)}
-    blend = fit_blend(parts, classes, dict.fromkeys(parts, 1))
-    assert blend.weights == pytest.approx({"overconfident": 0.25, "noise": 0}, abs=0.025)
-    np.testing.assert_allclose(softmax(blend.logits(parts)), softmax(truth), atol=0.04)
+    rng = np.random.default_rng(0)
+    truth = rng.normal(0, 1.5, (20_000, 3))
+    classes = (truth + rng.gumbel(size=truth.shape)).argmax(axis=1)
+    parts = {"overconfident": 4 * truth, "noise": rng.normal(size=truth.shape)}
+    task = SingleLabel(("a", "b", "c"))
+    blend = fit_blend(task, parts, np.eye(3)[classes], dict.fromkeys(parts, 1))
+    np.testing.assert_allclose(list(blend.weights.values()), [[0.25] * 3, [0] * 3], atol=0.025)
+    np.testing.assert_allclose(
+        task.probabilities(blend.logits(parts)), task.probabilities(truth), atol=0.04
+    )
 
 
 def test_the_paired_test_is_mcnemars():
@@ -54,28 +59,64 @@ def test_the_same_seed_gives_the_same_model(trained, sample):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("model", ["radical-region", "fasttext"])
-def test_an_interruption_keeps_the_best_epoch_so_far(sample, monkeypatch, model):
-    run_epoch, calls = epochs.Clock.run_epoch, []
+def test_cancelling_from_another_thread_keeps_the_best_epoch_so_far(sample, model):
+    cancel, kinds = threading.Event(), []
 
-    def interrupted_in_the_third(*arguments):
-        calls.append(1)
-        if len(calls) == 3:
-            raise KeyboardInterrupt
-        return run_epoch(*arguments)
+    def listen(event):
+        kinds.append(event.kind)
+        if kinds.count("epoch") == 2:
+            other = threading.Thread(target=cancel.set)
+            other.start()
+            other.join()
 
-    monkeypatch.setattr(epochs.Clock, "run_epoch", interrupted_in_the_third)
-    outcome = fit(sample, check_settings(model), Console(False))
-    held = sample.take(outcome.held_rows)
-    scores = bushu.Classifier(outcome.model).predict_proba(held.texts)
-    assert outcome.interrupted and len(outcome.curve) == 2
-    assert log_loss(scores, np.unique(held.labels, return_inverse=True)[1]) == pytest.approx(
-        outcome.curve[outcome.best_epoch - 1].held_out_loss, abs=1e-4
+    outcome = fit(sample, check_settings(model), Monitor(on_event=listen, cancel=cancel))
+    validation, task = sample.take(outcome.validation_rows), outcome.scorer.manifest.task
+    scores = bushu.Classifier(outcome.scorer).predict_proba(validation.texts)
+    assert outcome.interrupted and "interrupted" in kinds and len(outcome.curve) == 2
+    assert task.loss(scores, task.targets(validation.labels)) == pytest.approx(
+        outcome.curve[outcome.best_epoch - 1].validation_loss, abs=1e-4
     )
+
+
+def test_cancelling_before_any_result_is_an_error_and_writes_nothing(sample, tmp_path):
+    cancel = threading.Event()
+    cancel.set()
+    with pytest.raises(bushu.BushuError, match="cancelled"):
+        bushu.train(sample.texts, sample.labels, cancel=cancel, output=tmp_path / "m.npz")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["radical-region", "word-lstm"])
+def test_training_leaves_the_callers_random_numbers_alone(sample, model):
+    random.seed(5)
+    np.random.seed(5)
+    expected = random.Random(5).random(), np.random.RandomState(5).rand()
+    sizes = {"embedding": 4}
+    bushu.train(sample.texts[:40], sample.labels[:40], model=model, sizes=sizes, epochs=1)
+    assert (random.random(), np.random.rand()) == expected
+
+
+@pytest.mark.slow
+def test_a_class_that_is_mostly_missed_is_named_beside_the_majority(sample, capsys):
+    labels = ["rare" if at % 24 == 0 else "usual" for at in range(240)]
+    bushu.train(sample.texts, labels, epochs=1)
+    said = capsys.readouterr().err
+    assert "Always giving 'usual' would get 95.8%" in said and "most rows of 'rare'" in said
+
+
+@pytest.mark.slow
+def test_english_is_familiar_to_a_model_that_learnt_much_of_it(sample):
+    english = read_examples(sample_path("en"))
+    texts, labels = sample.texts[:99] + english.texts[:99], sample.labels[:99] + english.labels[:99]
+    classifier = bushu.train(texts, labels, epochs=1)
+    assert classifier.encoder.lang == "zh"
+    assert not any("unfamiliar" in each.flags for each in classifier.predict(english.texts[99:]))
 
 
 @pytest.mark.slow
 def test_a_time_limit_stops_a_run_and_marks_it(sample):
-    outcome = fit(sample, check_settings("fasttext", max_minutes=1e-6), Console(False))
+    outcome = fit(sample, check_settings("fasttext", max_minutes=1e-6), Monitor())
     assert outcome.timed_out and len(outcome.curve) == 1
 
 
@@ -90,10 +131,10 @@ def test_fifty_rows_are_enough_to_train_on(lang):
 
 @pytest.mark.slow
 def test_two_hundred_classes(tmp_path):
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     labels = np.repeat(range(200), 5)
     texts = [
-        "".join(map(chr, 0x4E00 + np.append(random.integers(400, 440, 3), [n, n + 200])))
+        "".join(map(chr, 0x4E00 + np.append(rng.integers(400, 440, 3), [n, n + 200])))
         for n in labels
     ]
     bushu.train(texts[::5] + texts[1::5] + texts[2::5], [*range(200)] * 3, epochs=1).export(
@@ -111,7 +152,7 @@ def test_a_much_repeated_text_takes_its_commonest_label(sample, capsys):
 
 
 @pytest.mark.slow
-def test_going_on_from_a_model_with_its_labels_renamed(npz_file, sample):
+def test_fine_tuning_a_model_with_its_labels_renamed(npz_file, sample):
     texts = [
         "镜头很好，满意",
         "屏幕很好，推荐",
@@ -127,7 +168,7 @@ def test_going_on_from_a_model_with_its_labels_renamed(npz_file, sample):
 
 
 @pytest.mark.slow
-def test_going_on_from_a_model_with_other_classes(keras_file, sample, capsys):
+def test_fine_tuning_a_model_with_other_classes(keras_file, sample, capsys):
     topics = ["房" if "房" in text else "吃" if "吃" in text else "别的" for text in sample.texts]
     grown = bushu.train(sample.texts[50:], topics[50:], start_from=keras_file, epochs=1)
     assert "learning them anew" in capsys.readouterr().err
@@ -137,18 +178,25 @@ def test_going_on_from_a_model_with_other_classes(keras_file, sample, capsys):
 @pytest.mark.slow
 @pytest.mark.backend
 def test_pretraining_beats_frequencies_and_feeds_training(sample, tmp_path):
-    result = bushu.pretrain(sample.texts, tmp_path / "start.keras", epochs=3)
+    import keras
+
+    result = bushu.pretrain(sample.texts, tmp_path / "start.keras", epochs=3, seed=1)
     assert result.loss < result.frequency_loss - 0.3
     assert result.accuracy > result.frequency_accuracy
     with pytest.raises(bushu.BushuError, match="no labels yet"):
         bushu.load(tmp_path / "start.keras")
     start = tmp_path / "start.keras"
     classifier = bushu.train(sample.texts[:200], sample.labels[:200], start_from=start, epochs=1)
+    # Fine-tuning moves the weights a little. Fresh ones would not resemble these at all.
+    for layer in ("characters", "regions", "features"):
+        before = keras.saving.load_model(start).get_layer(layer).get_weights()[0]
+        after = classifier.model.get_layer(layer).get_weights()[0][: len(before)]
+        assert np.corrcoef(before.ravel(), after.ravel())[0, 1] > 0.8
     assert classifier.evaluate(sample.texts[200:], sample.labels[200:]).accuracy >= 0.85
 
 
 @pytest.mark.slow
-def test_a_comparison_goes_on_where_it_stopped(sample, tmp_path, capsys):
+def test_a_comparison_resumes(sample, tmp_path, capsys):
     def compare(*models, epochs=2):
         output = tmp_path / "models.csv"
         return bushu.compare(sample_path("zh"), models=models, epochs=epochs, output=output)
@@ -195,6 +243,18 @@ def test_scikit_learn_warns_of_a_class_that_it_cannot_give(sample):
     assert set(fitted.predict(sample.texts)) == {"positive", "negative"}
 
 
+def test_a_failed_fit_leaves_the_estimator_unfitted():
+    from sklearn.exceptions import NotFittedError
+
+    from bushu.sklearn import BushuClassifier
+
+    estimator = BushuClassifier()
+    with pytest.raises(bushu.BushuError):
+        estimator.fit(["好", "差"], ["a", "a"])
+    with pytest.raises(NotFittedError):
+        estimator.predict(["好"])
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [({"epochs": 1.0}, "whole number"), ({"seed": "1"}, "whole"), ({"start_from": []}, "path")],
@@ -204,6 +264,6 @@ def test_an_option_of_the_wrong_kind_gets_advice(sample, options, message):
         bushu.train(sample.texts, sample.labels, **options)
 
 
-def test_going_on_in_chinese_from_a_japanese_model_folds_the_scripts():
+def test_fine_tuning_in_chinese_from_a_japanese_model_folds_the_scripts():
     settings = check_settings(lang="zh", start_from="ja-sentiment")
-    assert blank_encoder(["不错"], settings).normalise(["不錯"]) == ["不错"]
+    assert initial_encoder(["不错"], settings).normalise(["不錯"]) == ["不错"]

@@ -1,14 +1,15 @@
 """The command line. Each command parses its arguments, calls the library and reports."""
 
 import os
+import signal
 import sys
 from typing import Annotated
 
 import typer
 
 from bushu.cli import training, using
+from bushu.cli.output import WORDING
 from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Wording
 
 app = typer.Typer(
     add_completion=False,
@@ -48,11 +49,13 @@ def _options(
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    # As an exception, so that drafts are removed on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app()
+        # On Windows, Click would expand ~, % and ? in every argument, texts included.
+        app(windows_expand_args=False)
     except BushuError as error:
-        flags = Wording(lambda name: "--" + name.replace("_", "-"))
-        sys.exit(f"Error: {flags.render(error.message)}")
+        sys.exit(f"Error: {WORDING.render(error.message)}")
     except MemoryError:
         sys.exit("Error: out of memory. Try fewer rows or smaller sizes.")
     except OSError as error:

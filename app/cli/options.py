@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from bushu.datasets.errors import BushuError
 
-_TABLE = "A CSV, TSV, xlsx, JSON Lines or text file, or - for stdin."
+_TABLE = "A CSV, Excel, JSON, Parquet or text file, or - for stdin."
 
 Model = Annotated[str, Argument(help="A .keras or .npz file, or a bundled model's name.")]
 File = Annotated[str, Argument(help=_TABLE)]
@@ -19,6 +19,12 @@ Report = Annotated[Path | None, Option(help="Also write a report, as one HTML pa
 
 TextColumn = Annotated[str | None, Option(help="The text column's name, or its number from 1.")]
 LabelColumn = Annotated[str | None, Option(help="The label column's name, or its number from 1.")]
+LabelColumns = Annotated[
+    list[str] | None,
+    Option(
+        help="The label column's name or number. For several labels, repeat it for 0/1 columns."
+    ),
+]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet to read.")]
 Encoding = Annotated[str | None, Option(help="Such as utf-8, gb18030, big5 or cp932.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The first row is data.")]

@@ -1,37 +1,33 @@
 """The commands that train."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
 import bushu
-from bushu.backend import require_training
-from bushu.classifier import Classifier, check_model_output
 from bushu.cli import options
-from bushu.console import Console, print_table, uninterrupted
-from bushu.datasets.examples import read_examples
-from bushu.datasets.files import check_output
-from bushu.datasets.tables import ReadOptions
-from bushu.training.api import fit
-from bushu.training.comparison import DEFAULT_MODELS
-from bushu.training.job import check_settings
+from bushu.cli.output import console, note, print_table
+from bushu.experiments.comparison import DEFAULT_MODELS
+from bushu.progress import Event
 
 _INTERRUPTED = 130
 
 
 def train(
     file: options.File,
-    output: options.Output,
+    output: Annotated[Path, Option("--output", "-o", help="The .keras or .npz file to write.")],
     model: Annotated[
         str | None, Option(help="radical-region by default, or one of the papers' models.")
     ] = None,
+    multi_label: Annotated[
+        bool, Option("--multi-label", help="A text has any number of labels, such as price,food.")
+    ] = False,
     lang: options.Lang = None,
     epochs: options.Epochs = None,
     seed: options.Seed = 0,
     start_from: Annotated[
-        str | None, Option("--from", help="A model file or bundled model to go on from.")
+        str | None, Option("--from", help="A model file or bundled model to fine-tune.")
     ] = None,
     report: options.Report = None,
     radicals: options.Radicals = None,
@@ -41,40 +37,32 @@ def train(
     max_minutes: options.MaxMinutes = None,
     stars: options.Stars = None,
     text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
+    label_column: options.LabelColumns = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     no_header: options.NoHeader = False,
 ) -> None:
     """Train a model on a labelled table. Ctrl-C saves the best so far."""
-    require_training()
-    check_model_output(output, ".keras", [file, start_from])
-    if report is not None:
-        check_output(report, [file, start_from, output])
-    settings = check_settings(
-        model, lang, epochs, seed, start_from, radicals or None, splitting, tokens,
-        options.parse_sizes(sizes), max_minutes,
-    )  # fmt: skip
-    console = Console(verbose=True)
-    table = ReadOptions(text_column, label_column, sheet, encoding, no_header)
-    examples = read_examples(file, None, table, stars=stars, notify=console.note)
-    try:
-        outcome = fit(examples, replace(settings, judge_every_row=report is not None), console)
-    except KeyboardInterrupt:
-        console.note("Interrupted. Nothing was saved.")
-        raise
-    with uninterrupted():
-        Classifier(outcome.model).save(output)
-        console.note(f"Saved {output}.")
-    if outcome.interrupted:
-        if report is not None:
-            console.note(f"Skipped {report}.")
-        raise Exit(_INTERRUPTED)
-    if report is not None:
-        from bushu.report import write_training_report
+    show, kinds = console(), set()
 
-        write_training_report(report, examples, outcome)
-        console.note(f"Wrote {report}.")
+    def listen(event: Event) -> None:
+        kinds.add(event.kind)
+        show(event)
+
+    try:
+        bushu.train(
+            file, output=output, model=model, multi_label=multi_label, lang=lang, epochs=epochs,
+            seed=seed, start_from=start_from, report=report, radicals=radicals or None,
+            splitting=splitting, tokens=tokens, sizes=options.parse_sizes(sizes),
+            max_minutes=max_minutes, stars=stars, text_column=text_column,
+            label_column=label_column or None, sheet=sheet, encoding=encoding, no_header=no_header,
+            verbose=False, on_event=listen,
+        )  # fmt: skip
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        raise
+    if "interrupted" in kinds:
+        raise Exit(_INTERRUPTED)
 
 
 def compare(
@@ -102,13 +90,13 @@ def compare(
     encoding: options.Encoding = None,
     no_header: options.NoHeader = False,
 ) -> None:
-    """Train several models on one split. Run it again to go on after an interruption."""
+    """Train several models on one split. Run it again to resume after an interruption."""
     frame = bushu.compare(
         file, test=test, models=models.split(","), seeds=seeds, output=output, lang=lang,
         epochs=epochs, radicals=radicals or None, splitting=splitting, tokens=tokens,
         sizes=options.parse_sizes(sizes), max_minutes=max_minutes, stars=stars,
         text_column=text_column, label_column=label_column, sheet=sheet, encoding=encoding,
-        no_header=no_header,
+        no_header=no_header, verbose=False, on_event=console(),
     )  # fmt: skip
     print_table(
         ["model", "accuracy", "95% interval", "macro F1", "loss", "parameters", "vocabulary",
@@ -121,7 +109,7 @@ def compare(
             for row in frame.itertuples()
         ],
     )  # fmt: skip
-    Console(verbose=True).note(f"Wrote {output} and {output.with_suffix('.png')}.")
+    note(f"Wrote {output} and {output.with_suffix('.png')}.")
 
 
 def pretrain(
@@ -144,7 +132,7 @@ def pretrain(
         file, output, lang=lang, epochs=epochs, seed=seed, radicals=radicals or None,
         sizes=options.parse_sizes(sizes), max_minutes=max_minutes, text_column=text_column,
         label_column=label_column, sheet=sheet, encoding=encoding, no_header=no_header,
+        verbose=False, on_event=console(),
     )  # fmt: skip
-    Console(verbose=True).note(f"Saved {output}.")
     if result.interrupted:
         raise Exit(_INTERRUPTED)

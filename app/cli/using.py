@@ -9,13 +9,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 import bushu
-from bushu.classifier import check_model_output
 from bushu.cli import options
-from bushu.console import Console, print_table
+from bushu.cli.output import console, note, print_table
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import check_output
 from bushu.datasets.tables import write_rows
 from bushu.labelling import Labelling
+from bushu.runtime import saving
 
 
 def predict(
@@ -57,6 +57,8 @@ def predict(
         sheet=sheet,
         encoding=encoding,
         no_header=no_header,
+        verbose=False,
+        on_event=console(),
     )
 
 
@@ -67,7 +69,7 @@ def evaluate(
     report: options.Report = None,
     stars: options.Stars = None,
     text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
+    label_column: options.LabelColumns = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     no_header: options.NoHeader = False,
@@ -85,13 +87,15 @@ def evaluate(
         sheet=sheet,
         encoding=encoding,
         no_header=no_header,
+        verbose=False,
+        on_event=console(),
     )
     if as_json:
         print(json.dumps(asdict(result), ensure_ascii=False), flush=True)
         return
     low, high = result.accuracy_interval
     print(f"Accuracy {result.accuracy:.1%} on {result.rows:,} rows (95%: {low:.1%} to {high:.1%}).")
-    print(f"Macro F1 {result.macro_f1:.1%}.")
+    print(f"Macro F1 {result.macro_f1:.1%}. Micro F1 {result.micro_f1:.1%}.")
     print_table(
         ["label", "rows", "precision", "recall", "F1"],
         [
@@ -109,13 +113,13 @@ def export(
     ] = None,
 ) -> None:
     """Write a small .npz file that runs with NumPy alone."""
-    check_model_output(output, ".npz", [model])
-    classifier, console = bushu.load(model), Console(verbose=True)
+    saving.check_model_output(output, saving.EXPORTS, [model])
+    classifier = bushu.load(model)
     classifier.export(output, max_bytes=max_bytes)
-    console.note(f"Saved {output}: {output.stat().st_size:,} bytes.")
+    note(f"Saved {output}: {output.stat().st_size:,} bytes.")
     kept, had = (len(each.encoder.ngrams or ()) for each in (bushu.load(output), classifier))
     if kept < had:
-        console.note(f"To fit, it keeps {kept:,} of {had:,} n-grams. --max-bytes allows more.")
+        note(f"To fit, it keeps {kept:,} of {had:,} n-grams. --max-bytes allows more.")
 
 
 def serve(

@@ -1,1 +1,1 @@
-"""Functional Keras models: the default one and those of the two papers."""
+"""Functional Keras models, each a backbone that reads text and a head that knows the labels."""

@@ -57,7 +57,7 @@ class _ProjectedCell(keras.layers.Layer):
     def call(self, projected: Tensor, states: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         output, memory = states
         gates = projected + ops.matmul(output, self.lstm.recurrent_kernel)
-        admit, keep, news, show = ops.split(gates, 4, axis=-1)
-        memory = ops.sigmoid(keep) * memory + ops.sigmoid(admit) * ops.tanh(news)
-        output = ops.sigmoid(show) * ops.tanh(memory)
+        input_gate, forget_gate, candidate, output_gate = ops.split(gates, 4, axis=-1)
+        memory = ops.sigmoid(forget_gate) * memory + ops.sigmoid(input_gate) * ops.tanh(candidate)
+        output = ops.sigmoid(output_gate) * ops.tanh(memory)
         return output, [output, memory]

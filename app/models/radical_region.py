@@ -1,69 +1,127 @@
-"""The default model: the two papers joined, beside a linear model of n-grams."""
+"""The default model: the two papers joined, beside a linear model of n-grams.
+
+Its backbone turns characters into vectors, and vectors into a feature for each region. Its head
+knows the labels: it adds the n-grams' class counts to those vectors, pools the features, and
+scores the n-grams.
+"""
+
+from collections.abc import Mapping
+from typing import Any
 
 import keras
+import numpy as np
 from keras import layers
 
-from bushu.datasets.encoder import TextEncoder
+from bushu.datasets.text.characters import GAP
+from bushu.datasets.text.encoder import TextEncoder
+from bushu.formats.manifest import Manifest
+from bushu.formats.migrations import RENAMED_LAYERS
+from bushu.formats.weights import CONSTANTS, Floats, Weights
 from bushu.layers import LocalContextUnit, RadicalEmbedding
 from bushu.layers.aliases import Tensor
-from bushu.layers.ngram_scores import NgramEvidence, NgramScores
+from bushu.layers.ngram_scores import ClassCounts, NgramScores
 from bushu.layers.pooling import MaskedPooling, MaskedSum
-from bushu.models.assembly import inputs_for, with_manifest
-from bushu.runtime.model import NumpyModel
-from bushu.runtime.weights import REGION_SIZE, SMOOTHING, SUM_SCALE, SUPPORT_SCALE, put_arrays
+from bushu.models.assembly import from_logits, inputs_for
+
+REGION_SIZE = 2 * GAP + 1
+# The Keras layer that holds each array, in the order of that layer's weights.
+_LAYER_WEIGHTS = {
+    "characters": ("embeddings",),
+    "class_counts": ("counts", "balance"),
+    "count_projection": ("count_kernel",),
+    "regions": ("unit_kernel", "unit_bias"),
+    "features": ("feature_kernel", "feature_bias"),
+    "region_scores": ("output_kernel", "output_bias"),
+    "ngram_scores": ("ngram_scores", "ngram_bias", "frequencies"),
+}
 
 
 def character_vectors(tokens: Tensor, encoder: TextEncoder, embedding: int) -> Tensor:
-    start = keras.initializers.RandomNormal(stddev=0.1)
-    return RadicalEmbedding(
-        encoder.id_count, embedding, "sum", 0.15, embeddings_initializer=start, name="characters"
-    )(tokens)
+    initializer = keras.initializers.RandomNormal(stddev=0.1)
+    layer = RadicalEmbedding(
+        encoder.id_count, embedding, "sum", 0.15, initializer, name="characters"
+    )
+    return layer(tokens)
 
 
 def region_features(vectors: Tensor, features: int) -> Tensor:
     regions = LocalContextUnit(REGION_SIZE, name="regions")(vectors)
-    start = keras.initializers.VarianceScaling(1 / 3, distribution="uniform")
-    return layers.Dense(features, "relu", kernel_initializer=start, name="features")(regions)
+    return layers.Dense(features, "relu", kernel_initializer=_uniform(), name="features")(regions)
 
 
 def region_branch(
     inputs: dict[str, Tensor],
-    encoder: TextEncoder,
-    classes: int,
-    min_count: int,
+    manifest: Manifest,
     *,
-    embedding: int = 32,
-    features: int = 64,
+    embedding: int,
+    features: int,
+    min_count: float,
+    smoothing: float = 0.4,
+    support_scale: float = 0.1,
+    # Keeps the summed half of the pooling on the scale of the maximum half.
+    sum_scale: float = 0.3,
 ) -> Tensor:
-    """Logits. Training adds the input `own`, each text's class, to hide it from the evidence."""
+    """Logits. Training adds the input `own`, what each text added to the class counts."""
+    encoder, task = manifest.encoder, manifest.task
     assert encoder.ngrams is not None
-    evidence = NgramEvidence(
-        len(encoder.ngrams), classes, min_count, SMOOTHING, SUPPORT_SCALE, name="evidence"
+    counts = ClassCounts(
+        len(encoder.ngrams),
+        task.count_width,
+        min_count,
+        smoothing,
+        support_scale,
+        name="class_counts",
     )(inputs["ngrams"], **({"own": inputs["own"]} if "own" in inputs else {}))
-    start = keras.initializers.VarianceScaling(0.3)
-    evidence = layers.Dense(
-        embedding, use_bias=False, kernel_initializer=start, name="evidence_projection"
-    )(evidence)
+    initializer = keras.initializers.VarianceScaling(0.3)
+    counts = layers.Dense(
+        embedding, use_bias=False, kernel_initializer=initializer, name="count_projection"
+    )(counts)
+
     characters = character_vectors(inputs["tokens"], encoder, embedding)
-    vectors = layers.Dropout(0.1, noise_shape=(None, None, 1))(MaskedSum()([characters, evidence]))
-    read = region_features(vectors, features)
-    pooled = layers.Concatenate()(
-        [MaskedPooling("max")(read), MaskedPooling("root", SUM_SCALE)(read)]
-    )
-    start = keras.initializers.VarianceScaling(1 / 3, distribution="uniform")
-    output = layers.Dense(classes, kernel_initializer=start, name="region_scores")
-    return output(layers.Dropout(0.3)(pooled))
+    vectors = layers.Dropout(0.1, noise_shape=(None, None, 1))(MaskedSum()([characters, counts]))
+    regions = region_features(vectors, features)
+
+    pooled = [MaskedPooling("max")(regions), MaskedPooling("root", sum_scale)(regions)]
+    output = layers.Dense(len(task.labels), kernel_initializer=_uniform(), name="region_scores")
+    return output(layers.Dropout(0.3)(layers.Concatenate()(pooled)))
 
 
-def to_keras(model: NumpyModel) -> keras.Model:
-    """The whole model, with these weights."""
-    weights, encoder = model.weights, model.manifest.encoder
-    (embedding, features), classes = weights.feature_kernel.shape, len(weights.balance)
-    inputs = inputs_for(encoder)
-    region = region_branch(
-        inputs, encoder, classes, weights.min_count, embedding=embedding, features=features
-    )
-    ngram = NgramScores(len(weights.counts), classes, name="ngram_scores")(inputs["ngrams"])
-    whole = with_manifest(inputs, layers.Add(name="logits")([region, ngram]), model.manifest)
-    put_arrays(whole, vars(weights))
-    return whole
+def to_keras(manifest: Manifest, weights: Weights) -> keras.Model:
+    """The whole default or linear model, with these weights."""
+    inputs = inputs_for(manifest.encoder)
+    ngrams, labels = weights.ngram_scores.shape
+    table = NgramScores(ngrams, labels, with_frequencies=True, name="ngram_scores")
+    logits = table(inputs["ngrams"])
+    if region := weights.region:
+        embedding, features = region.feature_kernel.shape
+        constants = {name: getattr(region, name) for name in CONSTANTS}
+        branch = region_branch(
+            inputs, manifest, embedding=embedding, features=features, **constants
+        )
+        logits = layers.Add(name="logits")([branch, logits])
+    model = from_logits(inputs, logits, manifest)
+    put_arrays(model, weights.arrays())
+    return model
+
+
+def arrays_of(model: keras.Model) -> dict[str, Any]:
+    """Those of the arrays and constants of `Weights` that a Keras model has."""
+    arrays: dict[str, Any] = {}
+    for layer in model.layers:
+        if names := _LAYER_WEIGHTS.get(RENAMED_LAYERS.get(layer.name, layer.name)):
+            arrays |= zip(names, map(np.array, layer.get_weights()), strict=False)
+        if isinstance(layer, ClassCounts):
+            arrays |= {n: getattr(layer, n) for n in ("min_count", "smoothing", "support_scale")}
+        if isinstance(layer, MaskedPooling) and layer.reduction == "root":
+            arrays["sum_scale"] = layer.scale
+    return arrays
+
+
+def put_arrays(model: keras.Model, arrays: Mapping[str, Floats]) -> None:
+    for layer in model.layers:
+        if layer.name in _LAYER_WEIGHTS:
+            layer.set_weights([arrays[name] for name in _LAYER_WEIGHTS[layer.name]])
+
+
+def _uniform() -> keras.initializers.Initializer:
+    return keras.initializers.VarianceScaling(1 / 3, distribution="uniform")

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.classifier import Classifier
 from bushu.datasets.examples import Examples
-from bushu.datasets.tables.table import listed
-from bushu.evaluation import Evaluation
+from bushu.datasets.label_lists import split_labels
+from bushu.datasets.messages import Listed, Message
+from bushu.results import Evaluation, Explanation
+from bushu.tasks import Task
 
 ROWS_SHOWN = 30
 _PHRASES_PER_CLASS = 12
@@ -43,6 +44,22 @@ class Conflict:
     rows_by_label: dict[str, list[int]]
 
 
+def majority(truth: Sequence[str]) -> tuple[str, float]:
+    """The commonest label, and its share."""
+    label, count = Counter(truth).most_common(1)[0]
+    return label, count / len(truth)
+
+
+def mostly_missed(result: Evaluation) -> Message | None:
+    missed = [label for label, each in result.classes.items() if each.rows and each.recall < 0.5]
+    if not missed:
+        return None
+    return Message(
+        "The model misses most rows of {labels}. More rows of each would help.",
+        labels=Listed(missed),
+    )
+
+
 def verdict(result: Evaluation, majority: float, svm: float | None) -> list[str]:
     low, high = result.accuracy_interval
     if low > majority:
@@ -67,18 +84,23 @@ def verdict(result: Evaluation, majority: float, svm: float | None) -> list[str]
     return sentences
 
 
-def cautions(known: Sequence[str], truth: Sequence[str], seen_share: float) -> list[str]:
+def cautions(known: Sequence[str], result: Evaluation, seen_share: float) -> list[Message]:
     """What the figures do not show."""
-    sentences = []
+    sentences, truth = [], {label for label, each in result.classes.items() if each.rows}
     if seen_share:
         sentences.append(
-            f"These figures are too high: the model, or one that it started from, was trained on "
-            f"about {seen_share:.0%} of these texts."
+            Message(
+                "These figures are too high: the model, or one that it started from, was trained "
+                "on about {share:.0%} of these texts.",
+                share=seen_share,
+            )
         )
-    if unchecked := sorted(set(known).difference(truth)):
-        sentences.append(f"No row of {listed(unchecked)} was among those scored.")
-    if unknown := sorted(set(truth).difference(known)):
-        sentences.append(f"The model has no class {listed(unknown)}, and misses every such row.")
+    if unchecked := Listed(sorted(set(known) - truth)):
+        sentences.append(Message("No row of {labels} was among those scored.", labels=unchecked))
+    if unknown := Listed(sorted(truth.difference(known))):
+        sentences.append(
+            Message("The model has no class {labels}, and misses every such row.", labels=unknown)
+        )
     return sentences
 
 
@@ -101,30 +123,38 @@ def coverage_table(confidence: NDArray, correct: NDArray) -> list[Coverage]:
     return list(table.values())
 
 
-def strongest_phrases(classifier: Classifier, texts: Sequence[str]) -> dict[str, list[str]]:
+def strongest_phrases(
+    labels: Sequence[str], explanations: Sequence[Explanation]
+) -> dict[str, list[str]]:
     """For each class, the spans that did most for it over these texts."""
     totals: dict[str | None, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for explanation in classifier.explain(texts):
+    for explanation in explanations:
         for span in explanation.spans:
             totals[explanation.prediction.label][span.text] += span.weight
     phrases = {}
-    for label in classifier.labels:
+    for label in labels:
         weights = totals[label]
         ranked = sorted((text for text in weights if weights[text] > 0), key=lambda t: -weights[t])
         phrases[label] = ranked[:_PHRASES_PER_CLASS]
     return phrases
 
 
-def suspects(examples: Examples, labels: Sequence[str], scores: NDArray) -> list[Suspect]:
-    """Rows that the model, which never saw them, is sure belong to another class."""
+def suspects(
+    examples: Examples, task: Task, predicted: Sequence[str], confidence: NDArray, correct: NDArray
+) -> list[Suspect]:
+    """Rows that the model, which never saw them, is sure should have another label."""
+    named = [len(split_labels(label)) if task.multi_label else 1 for label in examples.labels]
+    is_known = task.targets(examples.labels).sum(axis=1) == named
     found = [
-        Suspect(row, text, label, labels[best], float(confidence))
-        for row, text, label, best, confidence in zip(
-            examples.rows, examples.texts, examples.labels, scores.argmax(1), scores.max(1),
-            strict=True,
+        Suspect(
+            examples.rows[at],
+            examples.texts[at],
+            examples.labels[at],
+            predicted[at],
+            float(confidence[at]),
         )
-        if labels[best] != label and confidence >= _SURE_OF_ANOTHER and label in labels
-    ]  # fmt: skip
+        for at in np.flatnonzero(~correct & is_known & (confidence >= _SURE_OF_ANOTHER)).tolist()
+    ]
     return sorted(found, key=lambda suspect: -suspect.confidence)
 
 

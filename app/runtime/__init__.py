@@ -1,1 +1,1 @@
-"""The default model in NumPy alone: its weights, scores, evidence and `.npz` file."""
+"""Scorers, which turn normalised text into probabilities, and the explanations of those."""

@@ -3,59 +3,56 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.datasets import ngrams
-from bushu.datasets.characters import Characters
-from bushu.runtime.model import REACH, NumpyModel, Pass
-from bushu.runtime.weights import REGION_SIZE, SUM_SCALE, Floats
+from bushu.datasets.text import ngrams
+from bushu.datasets.text.characters import GAP, Characters
+from bushu.formats.weights import Floats, RegionWeights
+from bushu.runtime.numpy_scorer import (
+    NumpyScorer,
+    context_units,
+    count_vectors,
+    region_features,
+    region_products,
+)
 
 
-def character_weights(model: NumpyModel, normalised: str, direction: NDArray) -> NDArray:
+def character_weights(scorer: NumpyScorer, normalised: str, direction: Floats) -> NDArray:
     """What each character adds to `logits @ direction`.
 
     The n-gram branch is a plain sum. The region branch is shared out by gradient times input.
     An n-gram's share is spread evenly over its characters, and over its repeats.
     """
-    characters, weights = Characters.of([normalised]), model.weights
-    done = model.forward(characters)
-    direction = direction.astype(np.float32)
-    slopes = _vector_slopes(model, done, direction)
-
-    ids = np.abs(done.ngram_ids)
+    characters, weights = Characters.of([normalised]), scorer.weights
+    ids = np.abs(scorer.ngram_ids(characters))
     _, which, repeats = np.unique(ids, return_inverse=True, return_counts=True)
     shares = weights.ngram_scores[ids] @ direction / repeats[which] / np.sqrt(len(normalised))
-    evidence = model.evidence[ids]
-    shares += (evidence * (weights.evidence_kernel @ slopes).T.reshape(evidence.shape)).sum(axis=2)
+    own = np.zeros(len(ids))
+    if region := weights.region:
+        character_vectors = scorer.character_vectors(characters.codes)
+        vectors = character_vectors + count_vectors(region, ids)
+        gradients = _vector_gradients(region, vectors, characters, direction)
+        counts = region.count_features[ids]
+        shares += (counts * (gradients @ region.count_kernel.T).reshape(counts.shape)).sum(axis=2)
+        own = (character_vectors * gradients).sum(axis=1)
 
     begin, end = ngrams.spans(characters)
     each = (shares.T / np.maximum(end - begin, 1)).ravel()
-    size = len(characters.codes)
-    steps = np.bincount(begin.ravel(), each, size) - np.bincount(end.ravel(), each, size)
-    own = (done.character_vectors.T * slopes).sum(axis=0)
+    steps = np.bincount(begin.ravel(), each, len(ids)) - np.bincount(end.ravel(), each, len(ids))
     return (np.cumsum(steps) + own)[characters.real]
 
 
-def inseparable(model: NumpyModel, normalised: str) -> NDArray[np.bool_]:
-    """For each pair of neighbours, whether one was seldom met without the other, as in 干净."""
-    characters, index = Characters.of([normalised]), model.manifest.encoder.ngrams
-    assert index is not None
-    ids = index.find(ngrams.hashes(characters)[:2, characters.real])
-    singles, pairs = model.weights.counts[ids].sum(axis=2)
-    return pairs[1:] >= np.maximum(np.minimum(singles[1:], singles[:-1]) / 2, 3)
-
-
-def _vector_slopes(model: NumpyModel, done: Pass, direction: Floats) -> Floats:
+def _vector_gradients(
+    region: RegionWeights, vectors: Floats, characters: Characters, direction: Floats
+) -> Floats:
     """The gradient at each position's vector, with the units held fixed."""
-    weights, features = model.weights, done.features
-    by_maximum, by_sum = np.split(weights.output_kernel @ direction, 2)
-    length = features.shape[1]
-    slopes = np.tile(by_sum[:, None] * SUM_SCALE / np.sqrt(length), length)
-    slopes[np.arange(len(features)), features.argmax(axis=1)] += by_maximum
-    region_slopes = weights.feature_kernel @ (slopes * (features > 0))
+    products = region_products(region, vectors, characters)[:, GAP:-GAP]
+    features = region_features(region, products)
+    length = len(features)
+    by_maximum, by_sum = np.split(region.output_kernel @ direction, 2)
+    feature_gradients = np.tile(by_sum * region.sum_scale / np.sqrt(length), (length, 1))
+    feature_gradients[features.argmax(axis=0), np.arange(len(by_maximum))] += by_maximum
+    region_gradients = (feature_gradients * (features > 0)) @ region.feature_kernel.T
 
-    winners = np.nanargmax(model.products(done.vectors), axis=0).T
-    units = np.einsum("pw,wrv->rvp", done.vectors[REACH:-REACH], weights.unit_kernel)
-    units += weights.unit_bias[..., None]
-    vector_slopes = np.zeros_like(done.vectors.T)
-    for at in range(REGION_SIZE):
-        vector_slopes[:, at : at + length] += region_slopes * units[at] * (winners == at)
-    return vector_slopes
+    winners, gradients = products.argmax(axis=0), np.zeros_like(vectors)
+    for column, unit in enumerate(context_units(region, vectors[GAP:-GAP])):
+        gradients[column : column + length] += region_gradients * unit * (winners == column)
+    return gradients

@@ -17,11 +17,9 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from starlette.background import BackgroundTask
 
 from bushu.classifier import Classifier
-from bushu.console import Console
 from bushu.datasets.errors import BushuError
-from bushu.datasets.tables import ReadOptions
 from bushu.datasets.tables.reading import format_suffix
-from bushu.labelling import Labelling
+from bushu.progress import Event
 from bushu.serve import schema
 from bushu.serve.limits import BodyLimit
 
@@ -70,10 +68,16 @@ def create_app(classifier: Classifier) -> FastAPI:
         """A page to try the model on."""
         return page
 
-    @app.get("/health")
+    @app.get("/health", response_model_exclude_none=True)
     async def health() -> schema.Health:
         model, lang = classifier.architecture, classifier.encoder.lang
-        return schema.Health(status="ok", model=model, lang=lang, labels=classifier.labels)
+        return schema.Health(
+            status="ok",
+            model=model,
+            lang=lang,
+            labels=classifier.labels,
+            thresholds=classifier.thresholds,
+        )
 
     @app.post("/predict", response_model=schema.PredictResponse, responses=_REFUSALS)
     async def predict(body: schema.PredictRequest) -> Response:
@@ -94,19 +98,23 @@ def create_app(classifier: Classifier) -> FastAPI:
         given = format_suffix(name)
         stem = name[: name.lower().rfind(given)] if given else name
         suffix = given if given in _OUTPUT_SUFFIXES else ".csv"
-        folder, console = tempfile.TemporaryDirectory(), Console(verbose=False)
+        folder = tempfile.TemporaryDirectory()
+        events: list[Event] = []
         # The sender's name never reaches the disk: only its ending, which tells the format.
         source = Path(
             folder.name, "upload" + (given if re.fullmatch(r"\.[a-z]{1,8}", given) else "")
         )
         output = Path(folder.name, f"labelled{suffix}")
         download = f"{stem[:100] or 'table'}-labelled{suffix}"
-        options = ReadOptions(text_column or None, None, sheet or None, encoding or None, no_header)
 
         def work() -> None:
             with source.open("wb") as copy:
                 shutil.copyfileobj(file.file, copy)
-            Labelling(classifier, explain).run(source, output, options, console)
+            classifier.label_file(
+                source, output, explain=explain, text_column=text_column or None,
+                sheet=sheet or None, encoding=encoding or None, no_header=no_header,
+                verbose=False, on_event=events.append,
+            )  # fmt: skip
 
         def in_their_names(message: str) -> str:
             message = message.replace(str(output), download)
@@ -117,7 +125,8 @@ def create_app(classifier: Classifier) -> FastAPI:
         except BushuError as error:
             folder.cleanup()
             return _JSON({"detail": in_their_names(str(error))}, 422)
-        notes = "\n".join(in_their_names(note)[:300] for note in console.notes[:10])
+        said = [str(event) for event in events if event.kind == "note"]
+        notes = "\n".join(in_their_names(note)[:300] for note in said[:10])
         return FileResponse(
             output,
             headers={"Bushu-Notes": quote(notes, errors="replace")},
@@ -130,13 +139,17 @@ def create_app(classifier: Classifier) -> FastAPI:
 
 
 def _predict(classifier: Classifier, body: schema.PredictRequest) -> Response:
-    predictions, scores = classifier._judge(body.texts)
+    predictions, scores = classifier._predictor.predict_with_scores(body.texts)
     answers = [
-        vars(prediction) | {"probabilities": dict(zip(classifier.labels, row, strict=True))}
+        vars(prediction)
+        | {
+            "labels": prediction.labels,
+            "probabilities": dict(zip(classifier.labels, row, strict=True)),
+        }
         for prediction, row in zip(predictions, scores.tolist(), strict=True)
     ]
     if body.explain:
-        explanations = classifier._explain(body.texts, predictions, scores)
+        explanations = classifier.explain(body.texts)
         for answer, found in zip(answers, explanations, strict=True):
             answer["explanation"] = {
                 "spans": list(map(asdict, found.spans)),

@@ -1,11 +1,11 @@
 """Listening on a port."""
 
 import socket
+import sys
 
 import uvicorn
 
 from bushu.classifier import Classifier
-from bushu.console import Console
 from bushu.datasets.errors import BushuError
 from bushu.serve.routes import create_app
 
@@ -22,6 +22,6 @@ def run(classifier: Classifier, *, host: str = "127.0.0.1", port: int = 8000) ->
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(create_app(classifier), log_level="warning", access_log=False)
     address = f"[{host}]" if ipv6 else host
-    Console(verbose=True).note(f"Serving on http://{address}:{listener.getsockname()[1]}")
+    print(f"Serving on http://{address}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
     with listener:
         uvicorn.Server(config).run([listener])

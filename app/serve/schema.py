@@ -32,6 +32,7 @@ class Explanation(BaseModel):
 
 class Prediction(BaseModel):
     label: str | None = Field(description="Null for an empty text.")
+    labels: list[str] = Field(description="Each label given. `label` joins them by commas.")
     confidence: float
     probabilities: dict[str, float]
     flags: list[Literal["empty", "truncated", "unfamiliar", "unsure"]]
@@ -47,6 +48,7 @@ class Health(BaseModel):
     model: str
     lang: str
     labels: list[str]
+    thresholds: dict[str, float] | None = Field(None, description="Of a multi-label model only.")
 
 
 class Problem(BaseModel):

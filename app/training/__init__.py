@@ -1,1 +1,1 @@
-"""Training. `job` and `api` import no framework, so that bad input is refused at once."""
+"""Training. `settings` and `api` import no framework, so that bad input is refused at once."""

@@ -1,4 +1,4 @@
-"""Weighing several models' logits on held-out rows, which also calibrates the result."""
+"""Weighing several models' logits on validation rows, which also calibrates the result."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,17 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
-# How hard the weights are pulled to their usual shares, and the biases to zero. A few hundred
-# rows cannot settle them alone; many thousands overrule the pull.
-_PULL = 3.0
-_BIAS_PULL = 2.0
+from bushu.tasks import Task
+
+# How hard the weights are drawn to their prior shares, and the biases to zero. A few hundred
+# rows cannot settle them alone; many thousands overrule the prior.
+_WEIGHT_PENALTY = 3.0
+_BIAS_PENALTY = 2.0
+_SCALE_PENALTY = 4.0
 
 
 @dataclass(frozen=True)
 class Blend:
-    weights: dict[str, float]
+    # For each model, a weight for each label.
+    weights: dict[str, NDArray]
     bias: NDArray
     # Each model's part of the whole, once their logits are on one scale.
     shares: dict[str, float]
@@ -26,34 +29,43 @@ class Blend:
 
 
 def fit_blend(
-    parts: Mapping[str, NDArray], classes: NDArray, usual_shares: Mapping[str, float]
+    task: Task, parts: Mapping[str, NDArray], targets: NDArray, prior_shares: Mapping[str, float]
 ) -> Blend:
     stacked = np.stack(list(parts.values()), axis=-1).astype(np.float64)
-    stacked -= stacked.mean(axis=1, keepdims=True)
+    offsets, prior_bias = task.baseline(stacked, targets)
+    stacked -= offsets
     spreads = np.sqrt((stacked**2).mean(axis=(0, 1))).clip(1e-6)
     stacked /= spreads
-    rows, count, models = stacked.shape
-    usual = np.array([usual_shares[name] for name in parts], dtype=float)
-    usual /= usual.sum()
-    # Leaves a little doubt where every held-out row came out right, as Platt scaling does.
-    doubt = 1 / (rows + 2)
-    targets = np.full((rows, count), doubt / (count - 1))
-    targets[np.arange(rows), classes] = 1 - doubt
+    rows, labels, models = stacked.shape
+    prior = np.array([prior_shares[name] for name in parts], dtype=float)
+    prior /= prior.sum()
+    # As in Platt scaling, for when every validation row came out right.
+    smoothed = task.smoothed(targets, 1 / (rows + 2))
 
     def loss_and_gradient(values: NDArray) -> tuple[float, NDArray]:
-        weights, bias = values[:models], values[models:]
-        logs = log_softmax(stacked @ weights + bias, axis=1)
-        errors, strayed = np.exp(logs) - targets, weights - usual * weights.sum()
-        loss = -(targets * logs).sum() + _PULL * strayed @ strayed + _BIAS_PULL * bias @ bias
-        by_weight = np.tensordot(errors, stacked, 2) + 2 * _PULL * (strayed - usual @ strayed)
-        return loss / rows, np.append(by_weight, errors.sum(axis=0) + 2 * _BIAS_PULL * bias) / rows
+        weights, bias, log_scales = np.split(values, [models, models + labels])
+        scales = np.exp(log_scales)
+        scaled = stacked @ weights * scales
+        loss, errors = task.loss_and_errors(scaled + bias + prior_bias, smoothed)
+        deviation = weights - prior * weights.sum()
+        loss += _WEIGHT_PENALTY * deviation @ deviation + _BIAS_PENALTY * bias @ bias
+        loss += _SCALE_PENALTY * log_scales @ log_scales
+        by_weight = np.tensordot(errors * scales, stacked, 2)
+        by_weight += 2 * _WEIGHT_PENALTY * (deviation - prior @ deviation)
+        by_bias = errors.sum(axis=0) + 2 * _BIAS_PENALTY * bias
+        by_scale = (errors * scaled).sum(axis=0) + 2 * _SCALE_PENALTY * log_scales
+        return loss / rows, np.concatenate([by_weight, by_bias, by_scale]) / rows
 
-    bounds = [(1e-3, None)] * models + [(None, None)] * count
-    first = np.append(usual, np.zeros(count))
+    # A label that is decided by itself gets a scale of its own.
+    scale_bounds = (-2, 2) if task.needs_calibration else (0, 0)
+    bounds = [(1e-3, None)] * models + [(None, None)] * labels + [scale_bounds] * labels
+    first = np.append(prior, np.zeros(2 * labels))
     found = minimize(loss_and_gradient, first, jac=True, bounds=bounds, method="L-BFGS-B").x
-    weights = found[:models]
+    shared, bias, log_scales = np.split(found, [models, models + labels])
+    weights = np.outer(np.exp(log_scales), shared / spreads)
+    bias += prior_bias - (offsets * weights).sum(axis=2).mean(axis=0)
     return Blend(
-        dict(zip(parts, (weights / spreads).tolist(), strict=True)),
-        found[models:].astype(np.float32),
-        dict(zip(parts, (weights / weights.sum()).tolist(), strict=True)),
+        dict(zip(parts, weights.T.astype(np.float32), strict=True)),
+        bias.astype(np.float32),
+        dict(zip(parts, (shared / shared.sum()).tolist(), strict=True)),
     )

@@ -9,14 +9,15 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from bushu.datasets.ngrams import FIRST_ID, KINDS
-from bushu.runtime.weights import Floats
+from bushu.datasets.text.ngrams import FIRST_ID, KINDS
+from bushu.formats.weights import Floats
+from bushu.tasks import Task
 
-_STRENGTH = 0.25
+_SVM_C = 0.25
 _BAYES_SMOOTHING = 0.06
 # With many rows or classes, each class is set against a sample of the others' rows.
-_RIVAL_ROWS_IN_ALL = 600_000
-_FEWEST_RIVAL_ROWS = 3_000
+_NEGATIVES_IN_ALL = 600_000
+_MIN_NEGATIVES = 3_000
 
 
 @dataclass(frozen=True)
@@ -47,48 +48,56 @@ def class_totals(presence: sparse.csr_array, shares: Floats, by_text: bool) -> F
 
 
 def fit_linear_models(
-    presence: sparse.csr_array, classes: NDArray, shares: Floats, min_count: int, seed: int
+    task: Task,
+    presence: sparse.csr_array,
+    targets: Floats,
+    soft_targets: Floats,
+    min_count: int,
+    seed: int,
 ) -> dict[str, Linear]:
-    """An SVM on rarity-weighted n-grams, an SVM on Bayes-weighted ones, and naive Bayes."""
-    counts = class_totals(presence, shares, by_text=True)
-    documents = counts.sum(axis=1)
-    used = (documents > min_count - 0.5)[:, None]
+    """An SVM on TF-IDF, an SVM on Bayes-weighted n-grams, and naive Bayes."""
+    # The last column counts every text.
+    columns = np.pad(soft_targets, [(0, 0), (0, 1)], constant_values=1)
+    counts = class_totals(presence, columns, by_text=True)
+    used = counts[:, -1:] > min_count - 0.5
     if not used.any():
         used = np.ones_like(used)
-    rarity = np.log((1 + len(classes)) / (1 + documents[:, None])) + 1
-    rarity = np.broadcast_to(used * rarity / rarity[used].mean(), counts.shape)
-    bayes = _log_ratios(class_totals(presence, shares, by_text=False), used, _BAYES_SMOOTHING)
+    idf = np.log((1 + len(targets)) / (1 + counts[:, -1:])) + 1
+    idf = np.broadcast_to(used * idf / idf[used].mean(), counts[:, :-1].shape)
+    bayes = _log_ratios(class_totals(presence, columns, by_text=False), used, _BAYES_SMOOTHING)
     return {
-        "tf-idf SVM": _svm(presence, classes, rarity, seed),
-        "NB-SVM": _svm(presence, classes, _log_ratios(counts, used, 1.0), seed),
-        "naive Bayes": Linear(bayes, np.zeros(counts.shape[1], np.float32)),
+        "tf-idf SVM": _svm(task, presence, targets, idf, seed),
+        "NB-SVM": _svm(task, presence, targets, _log_ratios(counts, used, 1.0), seed),
+        "naive Bayes": Linear(bayes, np.zeros(len(task.labels), np.float32)),
     }
 
 
 def _log_ratios(totals: Floats, used: NDArray[np.bool_], smoothing: float) -> Floats:
-    """How much likelier each n-gram is in a class than in the others."""
-    inside = totals + np.float32(smoothing)
-    outside = totals.sum(axis=1, keepdims=True) - totals + np.float32(smoothing)
+    """How much likelier each n-gram is with a label than without it."""
+    inside = totals[:, :-1] + np.float32(smoothing)
+    outside = (totals[:, -1:] - totals[:, :-1]).clip(0) + np.float32(smoothing)
     ratio = (inside / (inside * used).sum(axis=0)) / (outside / (outside * used).sum(axis=0))
     return np.log(ratio) * used
 
 
-def _svm(presence: sparse.csr_array, classes: NDArray, scales: NDArray, seed: int) -> Linear:
-    """One class against the rest, with the n-grams multiplied by that class's `scales`."""
+def _svm(
+    task: Task, presence: sparse.csr_array, targets: Floats, scales: NDArray, seed: int
+) -> Linear:
+    """Each label against the rest, with the n-grams multiplied by that label's `scales`."""
     count = scales.shape[1]
     scores, bias = np.zeros(scales.shape, np.float32), np.zeros(count, np.float32)
     random = np.random.default_rng(seed)
-    for target in [1] if count == 2 else range(count):
-        inside = classes == target
+    for target in task.binary_problems:
+        inside = targets[:, target] > 0.5
         if inside.all() or not inside.any():
             bias[target] = 1 if inside.any() else -1
             continue
-        most = max(_RIVAL_ROWS_IN_ALL // count, _FEWEST_RIVAL_ROWS, inside.sum())
+        most = max(_NEGATIVES_IN_ALL // count, _MIN_NEGATIVES, inside.sum())
         share = min(most / (~inside).sum(), 1)
-        rows = np.flatnonzero(inside | (random.random(len(classes)) < share))
+        rows = np.flatnonzero(inside | (random.random(len(targets)) < share))
         scaled = presence[rows]
         scaled.data = scaled.data * scales[:, target].astype(np.float64)[scaled.indices]
-        svm = LinearSVC(C=_STRENGTH, tol=0.05, dual=True, max_iter=100, random_state=seed)
+        svm = LinearSVC(C=_SVM_C, tol=0.05, dual=True, max_iter=100, random_state=seed)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             svm.fit(scaled, inside[rows], np.where(inside[rows], 1, 1 / share))

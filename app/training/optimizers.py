@@ -6,7 +6,7 @@ import keras
 import tensorflow as tf
 
 from bushu.layers.aliases import Tensor
-from bushu.models.catalogue import Architecture
+from bushu.models.registry import Architecture
 
 
 def optimizer_for(architecture: Architecture) -> keras.optimizers.Optimizer:

@@ -1,26 +1,31 @@
 """Learning characters and context units from unlabelled text."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 from bushu.backend import require_training, start_training
-from bushu.classifier import check_model_output
-from bushu.console import Console, uninterrupted
 from bushu.datasets.errors import BushuError
 from bushu.datasets.examples import read_texts
-from bushu.datasets.files import StrPath, written_whole
+from bushu.datasets.files import StrPath
+from bushu.datasets.messages import Message
 from bushu.datasets.tables import ReadOptions
+from bushu.datasets.text.radicals import RadicalFiles
 from bushu.labelling import TableOptions
-from bushu.training.api import blank_encoder
-from bushu.training.job import RadicalFiles, check_settings
+from bushu.progress import Listener, Monitor
+from bushu.progress.interrupts import uninterrupted
+from bushu.runtime import saving
+from bushu.training.corpus import initial_encoder
+from bushu.training.loop import Trainer
+from bushu.training.settings import check_settings
 
-_FEWEST_TEXTS = 10
+_MIN_TEXTS = 10
 
 
 @dataclass(frozen=True)
 class Pretraining:
-    """How well hidden characters are predicted in held-out text, beside their frequencies alone."""
+    """How well masked characters are predicted in validation text, beside frequencies alone."""
 
     accuracy: float
     loss: float
@@ -40,35 +45,70 @@ def pretrain(
     sizes: Mapping[str, int] | None = None,
     max_minutes: float | None = None,
     verbose: bool = True,
+    on_event: Listener | None = None,
+    cancel: threading.Event | None = None,
     **table: Unpack[TableOptions],
 ) -> Pretraining:
-    """Learn to predict a hidden character from its region, and write a `.keras` file.
+    """Learn to predict a masked character from its region, for `train`'s `start_from`.
 
-    Give that file to `train` as `start_from`. The arguments are those of `train`. If
-    interrupted after the first epoch, it writes the best model so far.
+    If stopped after the first epoch, it writes the best model so far.
+
+    Args:
+        texts: Unlabelled texts, a file or a DataFrame.
+        output: The `.keras` file to write. The other arguments are those of `train`.
+
+    Example:
+        >>> result = bushu.pretrain(reviews.text, "start.keras", epochs=1, verbose=False)
+        >>> result.loss < result.frequency_loss
+        True
     """
     require_training()
-    check_model_output(output, ".keras", [texts])
+    saving.check_model_output(output, saving.KERAS, [texts])
     settings = check_settings(
         lang=lang, epochs=epochs, seed=seed, radicals=radicals, sizes=sizes, max_minutes=max_minutes
     )
-    console = Console(verbose)
-    raw = read_texts(texts, ReadOptions(**table), notify=console.note)
-    encoder = blank_encoder(raw, settings)
+    monitor = Monitor(verbose, on_event, cancel)
+    raw = read_texts(texts, ReadOptions(**table), notify=monitor.note)
+    encoder = initial_encoder(raw, settings)
     distinct = list(dict.fromkeys(filter(None, encoder.normalise(raw))))
-    if len(distinct) < _FEWEST_TEXTS:
-        raise BushuError(f"Pretraining needs {_FEWEST_TEXTS} distinct texts, not {len(distinct)}.")
-    console.note(f"Pretraining on {len(distinct):,} texts (language: {encoder.lang}).")
-    start_training()
-    from bushu.training.hidden_characters import train_on_hidden_characters
-
-    with console.task("Pretraining"):
-        model, figures = train_on_hidden_characters(distinct, encoder, settings, console)
-    with uninterrupted(), written_whole(output) as draft:
-        draft.write_bytes(model.to_bytes())
-    result = Pretraining(*figures)
-    console.note(
-        f"Hidden characters in held-out text: {result.accuracy:.1%} right, loss {result.loss:.2f}. "
-        f"By frequency alone: {result.frequency_accuracy:.1%}, loss {result.frequency_loss:.2f}."
+    if len(distinct) < _MIN_TEXTS:
+        raise BushuError(
+            "Pretraining needs {least} distinct texts, not {count}.",
+            least=_MIN_TEXTS,
+            count=len(distinct),
+        )
+    monitor.note(
+        Message(
+            "Pretraining on {count:,} texts (language: {lang}).",
+            count=len(distinct),
+            lang=encoder.lang,
+        )
     )
+    start_training()
+    from bushu.training.masked_characters import train_on_masked_characters
+
+    trainer = Trainer(monitor, settings.max_minutes)
+    with monitor.stage(Message("Pretraining")):
+        scorer, best, by_frequency = train_on_masked_characters(
+            distinct, encoder, settings, trainer
+        )
+    if trainer.interrupted:
+        monitor.note(Message("Interrupted: keeping the best model so far."), "interrupted")
+    with uninterrupted():
+        saving.write_model(scorer, output)
+    result = Pretraining(
+        best.validation_accuracy,
+        best.validation_loss,
+        by_frequency.validation_accuracy,
+        by_frequency.validation_loss,
+        trainer.interrupted,
+    )
+    monitor.note(
+        Message(
+            "Masked characters in validation text: {accuracy:.1%} right, loss {loss:.2f}. "
+            "By frequency alone: {frequency_accuracy:.1%}, loss {frequency_loss:.2f}.",
+            **vars(result),
+        )
+    )
+    monitor.note(Message("Saved {path}.", path=output))
     return result

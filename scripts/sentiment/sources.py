@@ -11,7 +11,7 @@ from pathlib import Path
 from sentences import Row
 
 from bushu.datasets.examples import read_examples
-from bushu.datasets.normalise import chinese_folding, normalise
+from bushu.datasets.text.normalise import chinese_folding, normalise
 
 _POLARITY = {"positive": 1, "negative": -1, "very_good": 1, "good": 1, "very_bad": -1, "bad": -1}
 _SHINGLE, _NEAR = 8, 0.5

@@ -1,0 +1,30 @@
+"""What the commands print."""
+
+import sys
+from collections.abc import Sequence
+
+from bushu.datasets.messages import Wording
+from bushu.progress.console import Console
+
+_FLAGS = {"start_from": "--from", "sizes": "--size"}
+WORDING = Wording(lambda name: _FLAGS.get(name, "--" + name.replace("_", "-")))
+
+
+def console() -> Console:
+    """A listener that calls options by their flags."""
+    return Console(WORDING)
+
+
+def note(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """A table on stdout, aligned for double-width characters."""
+    from rich.console import Console as Terminal
+    from rich.table import Table
+
+    table = Table(*header, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    Terminal(markup=False, emoji=False, highlight=False, width=200).print(table)

@@ -1,0 +1,1 @@
+"""Model files: the manifest, `.keras`, `.npz` and the migrations from older formats."""

@@ -1,0 +1,42 @@
+"""Zip archives of plain arrays, which `numpy.load` can read."""
+
+import io
+import shutil
+import zipfile
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def zip_arrays(arrays: Mapping[str, NDArray], compression: int = zipfile.ZIP_LZMA) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, array in arrays.items():
+            member = io.BytesIO()
+            np.save(member, array, allow_pickle=False)
+            # A ZipInfo's fixed date makes the same arrays give the same bytes.
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getvalue(), compression)
+    return file.getvalue()
+
+
+def unzip_arrays(archive: zipfile.ZipFile) -> dict[str, NDArray]:
+    arrays = {}
+    for name in archive.namelist():
+        member = io.BytesIO()
+        with archive.open(name) as file:
+            # Small reads keep a member that understates its size from filling memory.
+            shutil.copyfileobj(file, member, 4096)
+        member.seek(0)
+        arrays[name.removesuffix(".npy")] = np.load(member, allow_pickle=False)
+    return arrays
+
+
+def to_gaps(keys: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """Sorted hashes as their differences. Like bytes side by side compress best."""
+    gaps = np.diff(keys, prepend=np.uint32(0)).astype("<u4")
+    return gaps.view(np.uint8).reshape(-1, 4).T.copy()
+
+
+def from_gaps(gaps: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    return np.cumsum(gaps.T.copy().view("<u4"), dtype=np.uint32)

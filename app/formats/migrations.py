@@ -1,0 +1,29 @@
+"""From format 1 to format 2. The numbers here are what format 1 left to the code."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Format 1's names for Keras layers, and for arrays.
+RENAMED_LAYERS = {"evidence": "class_counts", "evidence_projection": "count_projection"}
+_RENAMED_ARRAYS = {"evidence_kernel": "count_kernel"}
+_CONSTANTS = {"sum_scale": 0.3, "smoothing": 0.4, "support_scale": 0.1}
+
+
+def upgrade_manifest(content: dict[str, Any]) -> dict[str, Any]:
+    if content["format"] != 1:
+        return content
+    task = {"name": "single-label", "labels": content["labels"]}
+    return {"seen": []} | content | {"format": 2, "task": task, "bilingual": False}
+
+
+def upgrade_weights(arrays: dict[str, Any]) -> dict[str, Any]:
+    """Format 1's arrays by their present names, with the constants of its forward pass."""
+    renamed = {_RENAMED_ARRAYS.get(name, name): array for name, array in arrays.items()}
+    return renamed | {name: np.float32(value) for name, value in _CONSTANTS.items()}
+
+
+def upgrade_npz(arrays: dict[str, NDArray]) -> dict[str, NDArray]:
+    levels = np.concatenate([np.arange(32), 32 * 1.06 ** np.arange(224)]).astype(np.float32)
+    return upgrade_weights(arrays) | {"count_levels": levels}

@@ -1,0 +1,51 @@
+"""Writing a model in the format that its file's name asks for."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from bushu.datasets.errors import BushuError
+from bushu.datasets.files import StrPath, check_output, written_whole
+from bushu.formats import npz
+from bushu.models.registry import MODELS, architecture_of
+from bushu.runtime.keras_scorer import KerasScorer
+from bushu.runtime.loading import without_keras
+from bushu.runtime.scorer import Scorer
+
+KERAS, EXPORTS = (".keras",), (".npz",)
+
+
+def check_model_output(
+    path: StrPath, suffixes: Sequence[str], inputs: Iterable[object] = ()
+) -> None:
+    if Path(path).suffix not in suffixes:
+        raise BushuError(
+            "Cannot write {path}: its name must end in {suffixes}.",
+            path=path,
+            suffixes=" or ".join(suffixes),
+        )
+    check_output(path, inputs)
+
+
+def check_exportable(architecture: str) -> None:
+    if not architecture_of(architecture).exportable:
+        raise BushuError(
+            "Only {exportable} can be exported, and this model is {architecture}. Use a .keras "
+            "file for it.",
+            exportable=" and ".join(name for name, each in MODELS.items() if each.exportable),
+            architecture=architecture,
+        )
+
+
+def write_model(scorer: Scorer, path: StrPath, max_bytes: int | None = None) -> None:
+    manifest = scorer.manifest
+    if Path(path).suffix in KERAS:
+        keras_scorer = scorer
+        if not isinstance(scorer, KerasScorer):
+            keras_scorer = KerasScorer(scorer.keras_model(), manifest)
+        data = keras_scorer.to_bytes()
+    else:
+        check_exportable(manifest.architecture)
+        size = max_bytes or npz.default_size(len(manifest.labels))
+        data = npz.pack(manifest, without_keras(scorer).weights, size)
+    with written_whole(path) as draft:
+        draft.write_bytes(data)

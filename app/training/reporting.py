@@ -1,0 +1,41 @@
+"""The report on a training run."""
+
+import numpy as np
+
+from bushu.classifier import Classifier
+from bushu.datasets.examples import Examples
+from bushu.datasets.files import StrPath
+from bushu.report import TrainingFacts, write_report
+from bushu.results import Evaluation
+from bushu.tasks import task_for
+from bushu.training.baseline import svm_probabilities
+from bushu.training.outcome import Outcome
+
+
+def write_training_report(path: StrPath, examples: Examples, outcome: Outcome, name: str) -> None:
+    """It scores only rows that were held out, each by a model that had not seen it."""
+    classifier = Classifier(outcome.scorer)
+    training = TrainingFacts(
+        svm=_svm_evaluation(classifier.encoder.normalise(examples.texts), examples, outcome),
+        losses=[(epoch.training_loss, epoch.validation_loss) for epoch in outcome.curve],
+        best_epoch=outcome.best_epoch,
+        blend_shares=outcome.blend_shares,
+    )
+    scored = examples.take(outcome.validation_rows)
+    facts = classifier._report_facts(
+        name, examples, scored, outcome.validation_scores, outcome.seen_share
+    )
+    write_report(path, facts, training)
+
+
+def _svm_evaluation(normalised: list[str], examples: Examples, outcome: Outcome) -> Evaluation:
+    """Trained and scored on the same folds as the model was."""
+    task, texts = task_for(examples), np.array(normalised, dtype=object)
+    targets, rows = task.targets(examples.labels), outcome.validation_rows
+    probabilities = np.zeros(targets.shape)
+    for fold in np.unique(outcome.folds[rows]):
+        held = outcome.folds == fold
+        probabilities[held] = svm_probabilities(
+            task, texts[~held].tolist(), targets[~held], texts[held].tolist()
+        )
+    return task.evaluate(probabilities[rows], examples.take(rows).labels)

@@ -1,0 +1,1 @@
+"""From text to ids: normalising, segmenting, radicals, n-grams and the `tf.data` graph."""
