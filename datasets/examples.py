@@ -148,7 +148,7 @@ def rows_in_memory(table: Table, label_columns: Sequence[int] = ()) -> Iterator[
                 rows=limits.MAX_HELD_ROWS,
                 characters=limits.MAX_HELD_CHARACTERS,
             )
-        if row.cells:
+        if row.cells and row.is_record:
             yield row, text
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
+from bushu.datasets.messages import Listed
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -93,7 +94,11 @@ def load(name: str, folder: StrPath | None = None) -> tuple["DataFrame", "DataFr
     import pooch
 
     if name not in _SETS:
-        raise BushuError(f"There is no public set {name!r}. Choose one of {', '.join(_SETS)}.")
+        raise BushuError(
+            "There is no public set {name!r}. Choose one of {choices}.",
+            name=name,
+            choices=Listed(_SETS),
+        )
     public = _SETS[name]
     home = Path(pooch.os_cache("bushu") if folder is None else folder).expanduser()
     urls = {home / file: f"{_HOST}/{public.location}/{file}" for file in public.checksums}
@@ -101,7 +106,7 @@ def load(name: str, folder: StrPath | None = None) -> tuple["DataFrame", "DataFr
         files = [_fetch(url, public.checksums[path.name], path) for path, url in urls.items()]
     except OSError as error:
         steps = " ".join(f"Download {url} and put it at {path}." for path, url in urls.items())
-        raise BushuError(f"Cannot get {name} ({type(error).__name__}). {steps}") from error
+        raise BushuError("Cannot get {name}. {steps}", name=name, steps=steps) from error
     train: list[tuple[str, str]] = []
     test: list[tuple[str, str]] = []
     seen = {""}
@@ -125,13 +130,17 @@ def _fetch(url: str, checksum: str, path: Path) -> bytes:
         content = path.read_bytes()
     except ValueError as error:
         raise BushuError(
-            f"The download of {url} does not have the published checksum. "
-            f"Try again, or put the original file at {path}."
+            "The download of {url} does not have the published checksum. "
+            "Try again, or put the original file at {path}.",
+            url=url,
+            path=path,
         ) from error
     # Checked here because pooch would overwrite a user's file of the same name.
     if hashlib.sha256(content).hexdigest() != checksum:
         raise BushuError(
-            f"{path} is not the published file: its checksum differs. "
-            f"Move it away, or replace it with {url}."
+            "{path} is not the published file: its checksum differs. "
+            "Move it away, or replace it with {url}.",
+            path=path,
+            url=url,
         )
     return content

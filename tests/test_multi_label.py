@@ -32,6 +32,11 @@ def test_every_spelling_of_a_list():
     assert "Skipped 2 rows with no label" in str(examples.skipped[0])
 
 
+def test_fasttexts_lines(tmp_path):
+    (tmp_path / "a.txt").write_text("__label__b __label__a good\n__label__a bad\n" * 2)
+    assert read_examples(tmp_path / "a.txt", multi_label=True).labels == ["a,b", "a"] * 2
+
+
 def test_columns_of_ones_and_zeros_stand_in_for_the_list():
     frame = pd.DataFrame(
         {"text": list("一二三四五"), "价格": [1, 1, 0, None, 0], "物流": ["是", "", "1", None, "0"]}

@@ -87,5 +87,5 @@ def test_a_changed_file_is_refused_and_never_overwritten(served, tmp_path):
 
 
 def test_an_unknown_name_lists_the_choices(tmp_path):
-    with pytest.raises(BushuError, match="ctrip, waimai, amazon_ja, mr"):
+    with pytest.raises(BushuError, match="'ctrip', 'waimai', 'amazon_ja', 'mr'"):
         public.load("yelp", tmp_path)

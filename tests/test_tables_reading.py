@@ -171,7 +171,7 @@ def test_two_possible_text_columns_need_a_choice(saved, choice):
         ("a.csv", 'id,text\n1,好\n2,"好\n3,差\n', "row 3: a quotation mark"),
         ("a.csv", "id,城市\n1,北京\n2,北京\n3,北京\n", "none of 'id', '城市' looks like the text"),
         ("a.jsonl", '{"text": "好"}\n{"text": \n', "line 2: .* not one whole JSON object"),
-        ("a.txt", "__label__a __label__b 好\n", "line 1: a second"),
+        ("a.txt", "__label__a 好 __label__b\n", "line 1: a misplaced"),
         ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Office file.* as .xlsx or CSV"),
         ("a.xls", "<html><table>", "a web page"),
         ("a.xlsx", b"PK\x03\x04 cut off", "cannot be read as an .xlsx"),

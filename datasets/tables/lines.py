@@ -10,7 +10,7 @@ from bushu.datasets.messages import Listed
 from bushu.datasets.tables.table import Row, Table, peek
 
 _LABEL = "__label__"
-_FASTTEXT_LINE = re.compile(rf"\s*{_LABEL}(\S*)\s?(?:, )?(.*)", re.DOTALL)
+_FASTTEXT_LINE = re.compile(rf"((?:\s*{_LABEL}\S*)+)\s?(?:, )?(.*)", re.DOTALL)
 
 
 def read_plain_lines(source: str, lines: Iterator[str]) -> Table:
@@ -23,11 +23,12 @@ def read_fasttext(source: str, lines: Iterator[str]) -> Table:
         for number, line in enumerate(lines, 1):
             line = line.rstrip("\r\n")
             match = _FASTTEXT_LINE.fullmatch(line)
-            label, text = match.groups() if match else ("", line)
+            marks, text = match.groups() if match else ("", line)
+            label = ",".join(mark.removeprefix(_LABEL) for mark in marks.split())
             if _LABEL in label + text:
                 raise BushuError(
-                    "{source}, line {line}: a second or misplaced __label__. "
-                    "Give each text one label, at the start of its line.",
+                    "{source}, line {line}: a misplaced __label__. "
+                    "Put each text's labels at the start of its line.",
                     source=source,
                     line=number,
                 )

@@ -11,14 +11,9 @@ from bushu.datasets.messages import Listed
 from bushu.datasets.tables.cells import as_text, join_surrogates
 from bushu.datasets.tables.sheet import Sheet
 
-Notify = Callable[[Any], None]
 Columns = str | Sequence[str] | None
 AddedCells = Sequence[str | float | None]
 Annotate = Callable[[list[str]], Sequence[AddedCells]]
-
-
-def ignore(_: object) -> None:
-    """The listener for callers who want no messages."""
 
 
 @dataclass(frozen=True)
@@ -120,9 +115,6 @@ class Table:
         """A typical cell of each column, cut short."""
         return Listed(_typical(self.values(column))[:200] for column in columns)
 
-    def names(self, columns: Iterable[int]) -> str:
-        return listed(self.choices(columns))
-
 
 def _typical(values: list[str]) -> str:
     """The first that is no shorter than most, so that a stray "-" does not stand for a column."""
@@ -152,14 +144,3 @@ def batches(rows: Iterable[Row], most_rows: int, most_size: int = 4_000_000) -> 
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def listed(values: Iterable[str], most: int = 12) -> str:
-    """Quote values for a one-line message."""
-    every = list(values)
-    shown = ", ".join(repr(v if len(v) <= 40 else v[:40] + "…") for v in every[:most])
-    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

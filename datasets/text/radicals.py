@@ -121,8 +121,9 @@ def load_table(source: RadicalFiles) -> RadicalTable:
         entries = {name: parts for file in files for name, parts in _read_ids(file)}
         if not entries:
             raise BushuError(
-                f"{path} holds no ideographic description sequences. A CHISE or BabelStone "
-                "table has lines such as 'U+597D<tab>好<tab>⿰女子'."
+                "{path} holds no ideographic description sequences. A CHISE or BabelStone "
+                "table has lines such as 'U+597D<tab>好<tab>⿰女子'.",
+                path=path,
             )
         table |= entries
     if not table:
@@ -139,12 +140,20 @@ def _files_in(path: Path) -> list[Path]:
 def _read_ids(path: Path) -> Iterable[tuple[str, list[str]]]:
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
-            raise BushuError(f"{path} is over {MAX_TABLE_BYTES:,} bytes: not a radical table.")
+            raise BushuError(
+                "{path} is over {limit:,} bytes: not a radical table.",
+                path=path,
+                limit=MAX_TABLE_BYTES,
+            )
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise BushuError(f"Cannot read the radical table {path}: {error.strerror}.") from error
+        raise BushuError(
+            "Cannot read the radical table {path}: {reason}.", path=path, reason=error.strerror
+        ) from error
     except UnicodeDecodeError as error:
-        raise BushuError(f"{path} is not UTF-8, as published radical tables are.") from error
+        raise BushuError(
+            "{path} is not UTF-8, as published radical tables are.", path=path
+        ) from error
     for name, columns in _IDS_LINE.findall(text):
         sequences = _BABELSTONE_SEQUENCE.findall(columns) or columns.split()[:1]
         # "上 minus 一" describes a character but names no part of it.

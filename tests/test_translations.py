@@ -1,0 +1,74 @@
+"""Every sentence that a page can show is there in Chinese and Japanese."""
+
+import ast
+from string import Formatter
+
+import pytest
+from babel.messages.extract import extract_from_file
+from conftest import ROOT
+
+from bushu.datasets.messages import Counted, Listed, Message, Option, Wording
+from bushu.translations import catalogue
+
+# The folders and files whose sentences are translated.
+TRANSLATED = []
+EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
+KEYWORDS = dict.fromkeys(["Message", "BushuError", "Cancelled", "_"])
+
+
+def files_under(names):
+    for name in names:
+        yield from (path for path in [ROOT / name, *(ROOT / name).rglob("*")] if path.is_file())
+
+
+def templates():
+    return {
+        template
+        for path in files_under(TRANSLATED)
+        if path.suffix in EXTRACTORS
+        for _, template, *_ in extract_from_file(EXTRACTORS[path.suffix], path, KEYWORDS)
+    }
+
+
+def fields(template):
+    return {name for _, name, *_ in Formatter().parse(template) if name}
+
+
+@pytest.mark.parametrize("lang", ["zh", "ja"])
+def test_no_translation_is_missing_or_left_over_or_has_other_fields(lang):
+    translations = catalogue(lang)
+    assert sorted(translations.keys() ^ templates()) == []
+    assert [
+        english for english, own in translations.items() if fields(own) != fields(english)
+    ] == []
+
+
+def test_no_sentence_is_built_before_it_can_be_translated():
+    built = [
+        f"{path.name}:{node.lineno}"
+        for path in files_under(TRANSLATED)
+        if path.suffix == ".py"
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in KEYWORDS and node.args
+        if isinstance(node.args[0], ast.JoinedStr | ast.BinOp)
+    ]
+    assert built == []
+
+
+def test_a_front_words_a_message_in_its_own_way():
+    template = "Skipped {rows} of {labels}. Use {option}."
+    message = Message(
+        template, rows=Counted(1200, "row"), labels=Listed("abc", 2), option=Option("text_column")
+    )
+    assert str(message) == "Skipped 1,200 rows of 'a', 'b' and 1 more. Use `text_column`."
+    chinese = {
+        template: "跳过{labels}的 {rows} 行。请用{option}。",
+        "{shown} and {more:,} more": "{shown} 等",
+    }
+    assert (
+        Wording(str.upper, chinese.get).render(message)
+        == "跳过'a', 'b' 等的 1,200 行。请用TEXT_COLUMN。"
+    )
+    assert (
+        str(Message("Text with {braces} stays as it is.")) == "Text with {braces} stays as it is."
+    )
