@@ -1,0 +1,1 @@
+"""What customers say about each topic, with no labels: clauses, topics and summaries."""
