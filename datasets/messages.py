@@ -53,15 +53,18 @@ class Wording:
 
     name_option: Callable[[str], str] = "`{}`".format
     translate: Callable[[str], str] = str
+    # How the values of a `Listed` are put.
+    quote: Callable[[str], str] = repr
+    separator: str = ", "
 
     def render(self, message: Message) -> str:
         template = self.translate(message.template)
-        if not message.fields:
-            return template
-        is_english = template == message.template
-        return template.format_map(
-            {name: self._field(value, is_english) for name, value in message.fields.items()}
-        )
+        return template.format_map(self.fields(message)) if message.fields else template
+
+    def fields(self, message: Message) -> dict[str, Any]:
+        """The message's fields, ready for its translated template."""
+        is_english = self.translate(message.template) == message.template
+        return {name: self._field(value, is_english) for name, value in message.fields.items()}
 
     def _field(self, value: Any, is_english: bool) -> Any:
         match value:
@@ -76,7 +79,8 @@ class Wording:
         return value
 
     def _listed(self, values: Listed) -> str:
-        shown = ", ".join(repr(v if len(v) <= 40 else v[:40] + "…") for v in values[: values.most])
+        cut = (value if len(value) <= 40 else value[:40] + "…" for value in values[: values.most])
+        shown = self.separator.join(map(self.quote, cut))
         if len(values) <= values.most:
             return shown
         more = len(values) - values.most

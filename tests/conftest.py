@@ -96,8 +96,9 @@ def small(npz_file):
     return bushu.load(npz_file)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole session: while it lives, Playwright holds this thread's event loop."""
     from playwright.sync_api import sync_playwright
 
     found = next(

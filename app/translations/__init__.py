@@ -9,6 +9,7 @@ from bushu.datasets.text.segment import check_language
 
 # As HTML's `lang` names them, which is how a browser picks the right forms of Han characters.
 LANGUAGE_TAGS = {"zh": "zh-Hans", "ja": "ja", "en": "en"}
+_PUNCTUATION = {"zh": ("“{}”", "、"), "ja": ("「{}」", "")}
 
 
 @cache
@@ -27,4 +28,12 @@ def catalogue(lang: str) -> dict[str, str]:
 
 def wording(lang: str, name_option: Callable[[str], str] = Wording.name_option) -> Wording:
     translations = catalogue(lang)
-    return Wording(name_option, lambda template: translations.get(template, template))
+    if check_language(lang) == "en":
+        return Wording(name_option)
+    quotes, separator = _PUNCTUATION[check_language(lang)]
+    return Wording(
+        name_option,
+        lambda template: translations.get(template, template),
+        lambda value: quotes.format(" ".join(value.split())),
+        separator,
+    )
