@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
-from bushu.datasets.messages import Listed
+from bushu.datasets.messages import Listed, Message
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -105,8 +105,12 @@ def load(name: str, folder: StrPath | None = None) -> tuple["DataFrame", "DataFr
     try:
         files = [_fetch(url, public.checksums[path.name], path) for path, url in urls.items()]
     except OSError as error:
-        steps = " ".join(f"Download {url} and put it at {path}." for path, url in urls.items())
-        raise BushuError("Cannot get {name}. {steps}", name=name, steps=steps) from error
+        steps: Message | str = ""
+        for path, url in reversed(urls.items()):
+            steps = Message(
+                " Download {url} and put it at {path}.{rest}", url=url, path=path, rest=steps
+            )
+        raise BushuError("Cannot get {name}.{steps}", name=name, steps=steps) from error
     train: list[tuple[str, str]] = []
     test: list[tuple[str, str]] = []
     seen = {""}

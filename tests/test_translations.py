@@ -1,33 +1,40 @@
 """Every sentence that a page can show is there in Chinese and Japanese."""
 
 import ast
+from functools import cache
+from pathlib import Path
 from string import Formatter
 
 import pytest
 from babel.messages.extract import extract_from_file
+from babel.messages.pofile import read_po
 from conftest import ROOT
 
+from bushu.datasets.examples import read_examples
 from bushu.datasets.messages import Counted, Listed, Message, Option, Wording
-from bushu.translations import catalogue
+from bushu.translations import catalogue, wording
 
 # The folders and files whose sentences are translated.
-TRANSLATED = []
+TRANSLATED = ["datasets", "app/labelling", "app/progress", "app/web"]
 EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
-KEYWORDS = dict.fromkeys(["Message", "BushuError", "Cancelled", "_"])
+KEYWORDS = dict.fromkeys(["Message", "BushuError", "Cancelled", "_"]) | {"require": (2,)}
 
 
 def files_under(names):
     for name in names:
-        yield from (path for path in [ROOT / name, *(ROOT / name).rglob("*")] if path.is_file())
+        yield from filter(Path.is_file, [ROOT / name, *sorted((ROOT / name).rglob("*"))])
 
 
+@cache
 def templates():
-    return {
+    """In the order of the source. `scripts/update_translations.py` uses this too."""
+    found = (
         template
         for path in files_under(TRANSLATED)
         if path.suffix in EXTRACTORS
         for _, template, *_ in extract_from_file(EXTRACTORS[path.suffix], path, KEYWORDS)
-    }
+    )
+    return list(dict.fromkeys(found))
 
 
 def fields(template):
@@ -41,6 +48,26 @@ def test_no_translation_is_missing_or_left_over_or_has_other_fields(lang):
     assert [
         english for english, own in translations.items() if fields(own) != fields(english)
     ] == []
+
+
+@pytest.mark.parametrize("lang", ["zh", "ja"])
+def test_catalogues_that_share_a_sentence_agree_on_it(lang):
+    for path in (ROOT / "app" / "translations" / lang).glob("*.po"):
+        with path.open("rb") as file:
+            own = {entry.id: entry.string for entry in read_po(file) if entry.id}
+        assert own == {english: catalogue(lang).get(english) for english in own}
+
+
+@pytest.mark.parametrize(
+    ("lang", "expected"),
+    [
+        ("zh", "已跳过 1 行：没有标签（首次出现在第 2 行）。"),
+        ("ja", "ラベルがない 1 行をスキップしました（最初は 2 行目）。"),
+    ],
+)
+def test_a_message_inside_another_is_translated_too(lang, expected):
+    (skipped,) = read_examples(list("好差坏佳劣"), ["a", "", "b", "a", "b"]).skipped
+    assert wording(lang).render(skipped) == expected
 
 
 def test_no_sentence_is_built_before_it_can_be_translated():

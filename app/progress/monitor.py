@@ -27,7 +27,7 @@ class Monitor:
     ) -> None:
         self._listeners = [each for each in (Console() if verbose else None, on_event) if each]
         self._cancel = cancel
-        self._stage = Message("")
+        self._stage = Message("Working")
         self._share: float | None = None
         # The first progress of a stage, as its share and time: what comes before is setting up.
         self._origin: tuple[float, float] | None = None
