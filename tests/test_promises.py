@@ -62,8 +62,8 @@ ARGUMENTS = {
     "layers.RadicalEmbedding.__init__": "input_dim output_dim mode own_dropout "
     "embeddings_initializer seed",
     "layers.StridedCharConv.__init__": "widths strides filters",
-    "serve.create_app": "classifier",
-    "serve.run": "classifier * host port",
+    "serve.create_app": "classifier * allow_origin allow_host",
+    "serve.run": "classifier * host port allow_origin allow_host",
     "sklearn.BushuClassifier": "model * lang epochs seed start_from radicals splitting tokens "
     "sizes max_minutes verbose multi_label",
 }
@@ -87,7 +87,7 @@ FLAGS = {
     "compare": f"file --test --models --seeds --splitting --tokens --stars {TRAINING}",
     "export": "model -o --output --max-bytes",
     "pretrain": f"file --seed {TRAINING}",
-    "serve": "model --host --port",
+    "serve": "model --host --port --allow-origin --allow-host",
     "radicals": "text --radicals --splitting",
 }
 MODELS = """radical radical-highway char-cnn word-lstm hierarchical-attention fasttext region

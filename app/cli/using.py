@@ -126,11 +126,19 @@ def serve(
     model: options.Model,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    allow_origin: Annotated[
+        list[str] | None,
+        Option(help="A site whose pages may call it: https://example.com. May be repeated."),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(help="Answer only under this host name. May be repeated. By default, any."),
+    ] = None,
 ) -> None:
     """Serve a model over HTTP, with a page to try it on."""
     from bushu.serve import run
 
-    run(bushu.load(model), host=host, port=port)
+    run(bushu.load(model), host=host, port=port, allow_origin=allow_origin, allow_host=allow_host)
 
 
 def radicals(

@@ -1,10 +1,14 @@
 """Refusing a body that is too large, before it has all been read."""
 
 from fastapi import HTTPException
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.datastructures import Headers, QueryParams
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as ASGIMessage
 
+from bushu.datasets.messages import Message
+from bushu.serve.answers import wording_for
 from bushu.serve.schema import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
+from bushu.translations import LANGUAGE_TAGS
 
 
 class BodyLimit:
@@ -15,17 +19,32 @@ class BodyLimit:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        limit = MAX_UPLOAD_BYTES if scope["path"].endswith("/label") else MAX_BODY_BYTES
+        is_upload = scope["path"].endswith("/label")
+        limit = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
         declared = Headers(scope=scope).get("content-length", "")
         received = 0
 
-        async def counted() -> Message:
+        async def counted() -> ASGIMessage:
             nonlocal received
             if not (declared.isdecimal() and int(declared) > limit):
                 message = await receive()
                 received += len(message.get("body", b""))
                 if received <= limit:
                     return message
-            raise HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
+            lang = QueryParams(scope["query_string"]).get("ui_lang")
+            words = wording_for(lang if lang in LANGUAGE_TAGS else None)
+            raise HTTPException(413, words.render(_too_large(limit, is_upload)))
 
         await self.app(scope, counted, send)
+
+
+def _too_large(limit: int, is_upload: bool) -> Message:
+    if is_upload:
+        return Message(
+            "The body is over the limit of {limit:,} bytes. Split the file, or label it with "
+            "`bushu predict`.",
+            limit=limit,
+        )
+    return Message(
+        "The body is over the limit of {limit:,} bytes. Send fewer or shorter texts.", limit=limit
+    )

@@ -4,24 +4,61 @@ import socket
 import sys
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from bushu.classifier import Classifier
 from bushu.datasets.errors import BushuError
+from bushu.serve.access import Names
+from bushu.serve.jobs import JobQueue
 from bushu.serve.routes import create_app
 
+# For a client that has stalled in the middle of sending.
+_SECONDS_TO_STOP = 10
 
-def run(classifier: Classifier, *, host: str = "127.0.0.1", port: int = 8000) -> None:
-    """Serve until interrupted."""
-    ipv6 = ":" in host
+
+def run(
+    classifier: Classifier,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    allow_origin: Names = None,
+    allow_host: Names = None,
+) -> None:
+    """Serve until interrupted. `allow_origin` and `allow_host` are those of `create_app`."""
+    app = create_app(classifier, allow_origin=allow_origin, allow_host=allow_host)
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_STOP
+    )
+    # Requests have a thread each already, and BLAS's own would compete with them.
+    with _listen(host, port) as listener, threadpool_limits(1, "blas"):
+        address = f"[{host}]" if ":" in host else host
+        port = listener.getsockname()[1]
+        print(f"Serving on http://{address}:{port}", file=sys.stderr, flush=True)
+        _Server(config, app.state.jobs).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, jobs: JobQueue) -> None:
+        super().__init__(config)
+        self._jobs = jobs
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # The application's own shutdown event comes only after every request has finished.
+        self._jobs.close()
+        await super().shutdown(sockets)
+
+
+def _listen(host: str, port: int) -> socket.socket:
     try:
-        family = socket.AF_INET6 if ipv6 else socket.AF_INET
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise BushuError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+        raise BushuError(
+            "Cannot listen on {host}, port {port}: {reason}.",
+            host=host,
+            port=port,
+            reason=error.strerror,
+        ) from error
     # Connections inherit this. Without it, each answer on a kept-alive one waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    config = uvicorn.Config(create_app(classifier), log_level="warning", access_log=False)
-    address = f"[{host}]" if ipv6 else host
-    print(f"Serving on http://{address}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
-    with listener:
-        uvicorn.Server(config).run([listener])
+    return listener

@@ -1,18 +1,27 @@
 """The server's limits, and the shapes of its requests and answers."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
 MAX_BODY_BYTES = 5_000_000
 MAX_UPLOAD_BYTES = 50_000_000
 MAX_TEXTS = 1_000
 
+OutputFormat = Literal["xlsx", "xlsm", "csv", "tsv", "jsonl", "parquet"]
+# Not Accept-Language, which browsers send unasked: a program's messages must not change with it.
+UILang = Annotated[
+    Literal["zh", "ja", "en"] | None, Query(description="Word the messages for a person.")
+]
+
 
 class PredictRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    texts: list[str] = Field(max_length=MAX_TEXTS, fail_fast=True)
+    texts: list[str | None] = Field(
+        max_length=MAX_TEXTS, fail_fast=True, description="Null is an empty text."
+    )
     explain: bool = Field(False, description="Add an explanation to each prediction.")
 
 
@@ -53,3 +62,7 @@ class Health(BaseModel):
 
 class Problem(BaseModel):
     detail: str
+    option: str | None = Field(None, description="The form's field that would settle it.")
+    choices: list[str] | None = Field(None, description="Values for that field.")
+    samples: list[str] | None = Field(None, description="A cell of each column in `choices`.")
+    sheet: str | None = Field(None, description="The workbook's sheet that it is about.")
