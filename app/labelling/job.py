@@ -14,6 +14,8 @@ from bushu.progress import Monitor
 from bushu.results import Explanation, Flag, Prediction
 
 _LABELS_IN_SUMMARY = 12
+# Explaining a whole batch can take minutes, which is too long to wait for a cancellation.
+_EXPLAINED_AT_ONCE = 32
 
 
 class Labeller(Protocol):
@@ -43,7 +45,7 @@ class Labelling:
                 source,
                 output,
                 self.columns,
-                self.cells,
+                lambda texts: self._cancellable_cells(texts, monitor),
                 options,
                 notify=monitor.note,
                 progress=monitor.progress,
@@ -56,6 +58,15 @@ class Labelling:
             return [self._counted(prediction) for prediction in self._classifier.predict(texts)]
         explanations = self._classifier.explain(texts)
         return [[*self._counted(each.prediction), str(each)] for each in explanations]
+
+    def _cancellable_cells(
+        self, texts: list[str], monitor: Monitor
+    ) -> list[Sequence[str | float | None]]:
+        cells, step = [], _EXPLAINED_AT_ONCE if self._explain else len(texts)
+        for start in range(0, len(texts), step):
+            monitor.check()
+            cells += self.cells(texts[start : start + step])
+        return cells
 
     def _counted(self, prediction: Prediction) -> list[str | float | None]:
         self._rows += 1
