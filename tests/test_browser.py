@@ -1,0 +1,131 @@
+"""The server's page and the report, in one Chromium."""
+
+import threading
+from contextlib import contextmanager
+
+import openpyxl
+import pytest
+import uvicorn
+from playwright.sync_api import expect
+from test_multi_label import BOTH, MODEL, NEITHER
+from test_server import SURVEY, TABLE, workbook
+
+import bushu
+from bushu.serve import create_app, running, schema
+
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def serving(classifier):
+    server = uvicorn.Server(uvicorn.Config(create_app(classifier), log_level="warning"))
+    with running._listen("127.0.0.1", 0) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="module")
+def address(small):
+    with serving(small) as address:
+        yield address
+
+
+@pytest.fixture
+def page(browser):
+    """A phone whose language is Japanese."""
+    page, errors = browser.new_page(viewport={"width": 375, "height": 667}, locale="ja-JP"), []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert errors == []
+
+
+def choose(page, files):
+    given = [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
+    page.set_input_files("#file", given)
+
+
+def overflows(page, selector="html"):
+    return page.locator(selector).evaluate("each => each.scrollWidth > each.clientWidth")
+
+
+def test_typing_a_text_in_the_browsers_language_and_in_another(page, address):
+    page.goto(address)
+    assert (page.get_attribute("html", "lang"), page.inner_text("h1")) == (
+        "ja",
+        "中国語テキストの分類",
+    )
+    page.get_by_role("link", name="中文").click()
+    expect(page.locator("html")).to_have_attribute("lang", "zh-Hans")
+    text = "😋<b>房间太脏了，非常失望</b>" + "w" * 60
+    page.fill("#text", text)
+    expect(page.locator("#label")).to_have_text("negative")
+    assert page.inner_text("#evidence") == text and page.locator("#evidence .for").count()
+    assert not overflows(page)
+
+    def nearly_certain(route):
+        answer = route.fetch().json()
+        answer["predictions"][0]["confidence"] = 0.9996
+        route.fulfill(json=answer)
+
+    page.route("**/predict", nearly_certain)
+    page.fill("#text", "非常满意")
+    expect(page.locator("#confidence")).to_have_text("99.9%")
+
+
+def test_several_labels_and_none(page):
+    with serving(bushu.load(MODEL)) as address:
+        page.goto(address + "?ui_lang=en")
+        page.fill("#text", BOTH)
+        expect(page.locator("#label .chip")).to_have_text(["room", "service"])
+        assert page.locator("#scores .threshold").count() == 3
+        page.fill("#text", NEITHER)
+        expect(page.get_by_text("No label applies")).to_be_visible()
+
+
+def test_a_column_is_chosen_by_a_click_and_for_that_file_alone(page, address, tmp_path):
+    page.goto(address)
+    choose(page, {"<i>问卷.xlsx": workbook(SURVEY)})
+    expect(page.locator(".choices button")).to_have_text(
+        ["优点房间很干净，服务也好", "缺点隔音太差了，非常失望"]
+    )
+    expect(page.locator(".job .notice:visible")).to_be_in_viewport(ratio=0.99)
+    assert page.inner_text(".job .notice:visible").startswith("<i>问卷.xlsx：テキストの列の候補")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="缺点").click()
+    download.value.save_as(tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["C2"].value == "negative"
+    with page.expect_download() as download:
+        choose(page, {"次.csv": "缺点,评论\n太差了，非常失望,非常满意，很好\n".encode()})
+    assert download.value.suggested_filename == "次-labelled.csv"
+    assert ",positive," in download.value.path().read_text("utf-8")
+
+
+def test_each_of_several_files_gets_its_own_answer(page, small, monkeypatch):
+    monkeypatch.setattr(schema, "MAX_UPLOAD_BYTES", 1_000_000)
+    large, plain = "b" * 80 + ".csv", TABLE.encode()
+    with serving(small) as address:
+        page.goto(address + "?ui_lang=en")
+        choose(page, {"a.svg": b"<svg></svg>", large: b" " * 1_000_001, "c.csv": plain})
+        expect(page.locator(".job .chip:visible")).to_have_text(["Not labelled"] * 2 + ["Done"])
+    expect(page.locator(".job .notice:visible")).to_contain_text(
+        ["a.svg is a picture", f"{large} is over the limit of 1 MB. Split it"]
+    )
+    assert not overflows(page)
+    choose(page, {"d.csv": plain})
+    expect(page.locator(".job").first).to_contain_text("did not answer", use_inner_text=True)
+
+
+def test_cancelling_one_upload_lets_the_next_start(page, address):
+    page.goto(address + "?ui_lang=en")
+    page.route("**/label?*", lambda route: None, times=1)
+    with page.expect_request("**/label?*"):
+        choose(page, {"a.csv": TABLE.encode(), "b.csv": TABLE.encode()})
+    page.get_by_role("button", name="Cancel").first.click()
+    expect(page.locator(".job .chip:visible")).to_have_text(["Cancelled", "Done"])
