@@ -1,6 +1,8 @@
 """Text classifiers for Chinese and Japanese that read the radicals inside characters."""
 
 from bushu import datasets
+from bushu.analysis.api import analyze
+from bushu.analysis.result import Analysis
 from bushu.classifier import Classifier, load
 from bushu.datasets.errors import BushuError
 from bushu.experiments.comparison import compare
@@ -14,6 +16,7 @@ from bushu.training.pretraining import pretrain
 _pickles.register_old_names()
 
 __all__ = [
+    "Analysis",
     "BushuError",
     "Classifier",
     "Evaluation",
@@ -21,6 +24,7 @@ __all__ = [
     "Explanation",
     "Prediction",
     "Span",
+    "analyze",
     "compare",
     "datasets",
     "load",

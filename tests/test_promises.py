@@ -24,8 +24,8 @@ from bushu.serve import schema
 from bushu.training.pretraining import Pretraining
 
 NAMES = {
-    bushu: "BushuError Classifier Evaluation Event Explanation Prediction Span compare "
-    "datasets load pretrain radicals train",
+    bushu: "Analysis BushuError Classifier Evaluation Event Explanation Prediction Span analyze "
+    "compare datasets load pretrain radicals train",
     bushu.datasets: "TextEncoder load sample",
     bushu.layers: "HighwayLayer LocalContextUnit RadicalEmbedding StridedCharConv",
     bushu.serve: "create_app run",
@@ -39,6 +39,9 @@ ARGUMENTS = {
     "sizes max_minutes stars verbose on_event",
     "pretrain": "texts output * lang epochs seed radicals sizes max_minutes verbose "
     "on_event cancel",
+    "analyze": "source output * topics by date_column report lang ui_lang verbose on_event cancel",
+    "Analysis.to_dict": "",
+    "Analysis.write_report": "path",
     "load": "model",
     "radicals": "text * radicals splitting",
     "Classifier": "model",
@@ -80,6 +83,8 @@ FIELDS = {
 TABLE = "--text-column --label-column --sheet --encoding --no-header"
 TRAINING = f"-o --output --lang --epochs --radicals --size --max-minutes {TABLE}"
 FLAGS = {
+    "analyze": "file -o --output --topics --by --date-column --report --json --lang --ui-lang "
+    + TABLE,
     "train": f"file --multi-label --model --seed --from --report --splitting --tokens "
     f"--stars {TRAINING}",
     "predict": f"model file -o --output --text --explain {TABLE}",
@@ -101,6 +106,7 @@ def test_public_names(small):
     assert {"labels", "architecture", "encoder", "model", "thresholds"} <= set(
         dir(bushu.Classifier)
     )
+    assert {"rows", "summary", "groups", "trend"} <= set(dir(bushu.Analysis))
     in_notebooks = {"encode", "segment", "lang", "id_count", "vocabulary", "symbol_ids", "alphabet"}
     assert in_notebooks <= set(dir(small.encoder))
 

@@ -16,6 +16,7 @@ from bushu.translations import catalogue, wording
 
 # The folders and files whose sentences are translated.
 TRANSLATED = ["datasets", "app/labelling", "app/progress", "app/serve", "app/web"]
+TRANSLATED += ["app/analysis", *ROOT.glob("app/report/summary*")]
 EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
 KEYWORDS = dict.fromkeys(["Message", "BushuError", "Cancelled", "_"]) | {"require": (2,)}
 

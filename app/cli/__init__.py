@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bushu.cli import training, using
+from bushu.cli import analysis, training, using
 from bushu.cli.output import WORDING
 from bushu.datasets.errors import BushuError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    analysis.analyze,
     training.train,
     using.predict,
     using.evaluate,

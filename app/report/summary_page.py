@@ -1,0 +1,43 @@
+"""A summary as one page that needs no other file."""
+
+from bushu.datasets.files import StrPath, written_whole
+from bushu.report import summary_charts as charts
+from bushu.report import summary_wording as words
+from bushu.report.summary_facts import Group, Summary
+from bushu.web import render
+
+_GROUPS_SHOWN, _GROUPS_FOLDED = 20, 300
+_TOPICS_CHARTED = 6
+
+
+def write_summary_page(path: StrPath, summary: Summary, ui_lang: str | None) -> None:
+    group_findings = [each for each in summary.findings if each.kind == "group"]
+    changes = [each for each in summary.findings if each.kind != "group"]
+    shown, folded = _groups_on_page(summary)
+    faulted = [each.topic for each in summary.topics if each.complaints]
+    changed = {each.topic for each in changes}
+    page = render(
+        "report/summary.html",
+        words.language(summary, ui_lang),
+        summary=summary,
+        words=words,
+        charts=charts,
+        group_findings=group_findings,
+        stands_out={(each.group, each.topic) for each in group_findings},
+        shown_groups=shown,
+        folded_groups=folded,
+        changes=changes,
+        faulted=faulted,
+        charted=[t for at, t in enumerate(faulted) if at < _TOPICS_CHARTED or t in changed],
+    )
+    with written_whole(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _groups_on_page(summary: Summary) -> tuple[list[Group], list[Group]]:
+    """Those with the strongest findings and the largest, then as many more as a page can hold."""
+    found = list(dict.fromkeys(each.group for each in summary.findings if each.kind == "group"))
+    first = set(found[: _GROUPS_SHOWN // 2])
+    groups = sorted(summary.groups, key=lambda group: group.name not in first)
+    shown = sorted(groups[:_GROUPS_SHOWN], key=lambda group: -group.share)
+    return shown, groups[_GROUPS_SHOWN:][:_GROUPS_FOLDED]
