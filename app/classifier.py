@@ -18,6 +18,7 @@ from bushu.datasets.messages import Message
 from bushu.datasets.tables import ReadOptions, as_texts, extend_frame
 from bushu.datasets.tables.frames import as_strings
 from bushu.datasets.text.encoder import TextEncoder
+from bushu.datasets.text.segment import check_language
 from bushu.formats import keras_file
 from bushu.formats.manifest import Manifest
 from bushu.labelling import Labelling, TableOptions
@@ -172,6 +173,7 @@ class Classifier:
         report: StrPath | None = None,
         verbose: bool = True,
         on_event: Listener | None = None,
+        ui_lang: str | None = None,
         **table: Unpack[TableOptions],
     ) -> Evaluation:
         """Score the model on labelled rows.
@@ -183,6 +185,7 @@ class Classifier:
             report: An HTML file to describe the result in.
             verbose: Say on stderr how the table was read.
             on_event: Called with each `Event`.
+            ui_lang: The report's language: `zh`, `ja` or `en`. By default, the text's.
             **table: `text_column`, `label_column`, `sheet`, `encoding` and `no_header`.
 
         Example:
@@ -191,6 +194,7 @@ class Classifier:
         """
         if report is not None:
             check_output(report, [texts])
+        ui_lang = ui_lang and check_language(ui_lang)
         task, monitor = self._manifest.task, Monitor(verbose, on_event)
         examples = read_examples(
             texts, labels, ReadOptions(**table), stars=stars, multi_label=task.multi_label,
@@ -207,7 +211,8 @@ class Classifier:
             )
         if report is not None:
             name = Path(self._manifest.source).name
-            write_report(report, self._report_facts(name, examples, examples, scores, seen_share))
+            facts = self._report_facts(name, examples, examples, scores, seen_share)
+            write_report(report, facts, ui_lang=ui_lang)
         return task.evaluate(scores, examples.labels)
 
     def label_file(

@@ -26,6 +26,8 @@ from bushu.datasets.tables.table import DEFAULT_OPTIONS, ReadOptions, Row, Table
 from bushu.datasets.text.normalise import normalise_all
 
 _INPUT = "The input"
+# What `source` is for rows that came from no file.
+UNNAMED_SOURCES = (_INPUT, "DataFrame")
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,19 @@
 import threading
 from contextlib import contextmanager
 
+import numpy as np
 import openpyxl
 import pytest
 import uvicorn
 from playwright.sync_api import expect
 from test_multi_label import BOTH, MODEL, NEITHER
+from test_report import facts_of
 from test_server import SURVEY, TABLE, workbook
 
 import bushu
+from bushu.report import write_report
 from bushu.serve import create_app, running, schema
+from bushu.tasks import SingleLabel
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
@@ -129,3 +133,48 @@ def test_cancelling_one_upload_lets_the_next_start(page, address):
         choose(page, {"a.csv": TABLE.encode(), "b.csv": TABLE.encode()})
     page.get_by_role("button", name="Cancel").first.click()
     expect(page.locator(".job .chip:visible")).to_have_text(["Cancelled", "Done"])
+
+
+def opened_report(page, path, class_count):
+    labels = [f"{name}新闻" for name in map(chr, range(0x4E00, 0x4E00 + class_count))]
+    # The first row of each class is taken for the last.
+    scores = np.eye(class_count)[[-1] * class_count + list(range(class_count)) * 30]
+    write_report(path, facts_of(SingleLabel(tuple(labels)), scores, labels * 31))
+    page.goto(path.as_uri())
+
+
+@pytest.mark.parametrize("class_count", [2, 10, 20, 60])
+def test_the_report_fits_a_phone_a_desktop_and_a_sheet_of_paper(page, tmp_path, class_count):
+    opened_report(page, tmp_path / "r.html", class_count)
+    assert page.locator(".matrix tbody td").count() == (class_count**2 if class_count <= 20 else 0)
+    for media, width in [("screen", 375), ("screen", 1200), ("print", 688)]:
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 800})
+        assert not overflows(page)
+        assert overflows(page, "#confusion .scroll") == ((class_count, width) == (20, 375))
+        lines = page.locator("tbody .name").evaluate_all(
+            "all => all.map(x => x.offsetHeight / parseFloat(getComputedStyle(x).lineHeight))"
+        )
+        assert set(map(round, lines)) == {1}
+
+
+def test_a_training_report_finds_planted_faults_and_keeps_text_as_text(sample, page, tmp_path):
+    planted = "非常满意，房间很干净，服务很好，推荐<script>document.title='hacked'</script>"
+    texts = [*sample.texts, planted, "还行吧", "还行吧"]
+    labels = [*sample.labels, "negative", "positive", "negative"]
+    bushu.train(texts, labels, epochs=1, report=tmp_path / "r.html", ui_lang="en")
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto((tmp_path / "r.html").as_uri())
+    assert len(fetched) == 1 and page.title() == "Training report · bushu"
+    assert planted in page.inner_text("#mislabelled")
+    assert "positive: 242\nnegative: 243" in page.inner_text("#conflicts")
+    assert "SVM" in page.inner_text("#verdict") and "243 rows, each" in page.inner_text("#rows")
+    assert "太" in page.locator("#phrases dd").first.inner_text()
+    assert page.locator("#learning circle").count() == 2
+    assert sum(map(int, page.locator(".matrix tbody td").all_inner_texts())) == 243
+    with page.expect_download() as download:
+        page.click("#mislabelled a")
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    rows = openpyxl.load_workbook(tmp_path / "probably-mislabelled.xlsx").active.values
+    assert (241, planted, "negative", "positive") in [row[:4] for row in rows]

@@ -28,7 +28,9 @@ def test_a_large_set_is_known_by_a_sample():
 
 
 def test_evaluating_on_training_rows_says_so(small, sample, tmp_path, capsys):
-    small.evaluate(sample.texts[160:], sample.labels[160:], report=tmp_path / "r.html")
+    small.evaluate(
+        sample.texts[160:], sample.labels[160:], report=tmp_path / "r.html", ui_lang="en"
+    )
     assert "trained on about 50% of these texts" in capsys.readouterr().err
     assert "These figures are too high" in (tmp_path / "r.html").read_text("utf-8")
     small.evaluate(sample.texts[200:], sample.labels[200:])

@@ -34,7 +34,7 @@ NAMES = {
 # Those after the star are passed by name only.
 ARGUMENTS = {
     "train": "texts labels * model lang epochs seed start_from radicals splitting tokens sizes "
-    "max_minutes stars report verbose multi_label output on_event cancel",
+    "max_minutes stars report verbose multi_label output on_event cancel ui_lang",
     "compare": "texts labels * test models seeds output lang epochs radicals splitting tokens "
     "sizes max_minutes stars verbose on_event",
     "pretrain": "texts output * lang epochs seed radicals sizes max_minutes verbose "
@@ -48,7 +48,7 @@ ARGUMENTS = {
     "Classifier.predict": "texts",
     "Classifier.predict_proba": "texts",
     "Classifier.explain": "texts",
-    "Classifier.evaluate": "texts labels * stars report verbose on_event",
+    "Classifier.evaluate": "texts labels * stars report verbose on_event ui_lang",
     "Classifier.label_file": "source output * explain verbose on_event cancel",
     "Classifier.label_frame": "frame * explain text_column",
     "Classifier.save": "path",
@@ -86,9 +86,9 @@ FLAGS = {
     "analyze": "file -o --output --topics --by --date-column --report --json --lang --ui-lang "
     + TABLE,
     "train": f"file --multi-label --model --seed --from --report --splitting --tokens "
-    f"--stars {TRAINING}",
+    f"--stars --ui-lang {TRAINING}",
     "predict": f"model file -o --output --text --explain {TABLE}",
-    "evaluate": f"model file --json --report --stars {TABLE}",
+    "evaluate": f"model file --json --report --ui-lang --stars {TABLE}",
     "compare": f"file --test --models --seeds --splitting --tokens --stars {TRAINING}",
     "export": "model -o --output --max-bytes",
     "pretrain": f"file --seed {TRAINING}",

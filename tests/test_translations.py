@@ -15,8 +15,8 @@ from bushu.datasets.messages import Counted, Listed, Message, Option, Wording
 from bushu.translations import catalogue, wording
 
 # The folders and files whose sentences are translated.
-TRANSLATED = ["datasets", "app/labelling", "app/progress", "app/serve", "app/web"]
-TRANSLATED += ["app/analysis", *ROOT.glob("app/report/summary*")]
+TRANSLATED = ["datasets", "app/labelling", "app/progress", "app/report", "app/serve", "app/web"]
+TRANSLATED += ["app/analysis"]
 EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
 KEYWORDS = dict.fromkeys(["Message", "BushuError", "Cancelled", "_"]) | {"require": (2,)}
 

@@ -16,6 +16,9 @@ File = Annotated[str, Argument(help=_TABLE)]
 OptionalFile = Annotated[str | None, Argument(help=_TABLE, show_default=False)]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 Report = Annotated[Path | None, Option(help="Also write a report, as one HTML page.")]
+UILang = Annotated[
+    str | None, Option(help="The report's language: zh, ja or en. By default, the text's.")
+]
 
 TextColumn = Annotated[str | None, Option(help="The text column's name, or its number from 1.")]
 LabelColumn = Annotated[str | None, Option(help="The label column's name, or its number from 1.")]

@@ -30,6 +30,7 @@ def train(
         str | None, Option("--from", help="A model file or bundled model to fine-tune.")
     ] = None,
     report: options.Report = None,
+    ui_lang: options.UILang = None,
     radicals: options.Radicals = None,
     splitting: options.Splitting = "leaves",
     tokens: options.Tokens = None,
@@ -56,7 +57,7 @@ def train(
             splitting=splitting, tokens=tokens, sizes=options.parse_sizes(sizes),
             max_minutes=max_minutes, stars=stars, text_column=text_column,
             label_column=label_column or None, sheet=sheet, encoding=encoding, no_header=no_header,
-            verbose=False, on_event=listen,
+            ui_lang=ui_lang, verbose=False, on_event=listen,
         )  # fmt: skip
     except KeyboardInterrupt:
         note("Interrupted.")

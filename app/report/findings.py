@@ -60,48 +60,15 @@ def mostly_missed(result: Evaluation) -> Message | None:
     )
 
 
-def verdict(result: Evaluation, majority: float, svm: float | None) -> list[str]:
-    low, high = result.accuracy_interval
-    if low > majority:
-        fewer = 1 - (1 - result.accuracy) / (1 - majority)
-        sentences = [f"It makes {fewer:.0%} fewer mistakes than always giving the commonest label."]
-    else:
-        sentences = [
-            "It is not clearly better than always giving the commonest label. "
-            "Do not rely on it yet: add rows, or check the labels."
-        ]
-    if svm is not None:
-        margin = (high - low) / 2
-        side = "ahead of" if result.accuracy > svm else "behind"
-        if abs(result.accuracy - svm) < 0.0005:
-            sentences.append("It is level with a standard SVM.")
-        elif abs(result.accuracy - svm) < margin:
-            sentences.append(f"It is {side} a standard SVM, by less than this test's uncertainty.")
-        else:
-            sentences.append(f"It is clearly {side} a standard SVM.")
-    if high - low > 0.1:
-        sentences.append("With so few rows, these figures are rough.")
-    return sentences
-
-
-def cautions(known: Sequence[str], result: Evaluation, seen_share: float) -> list[Message]:
-    """What the figures do not show."""
-    sentences, truth = [], {label for label, each in result.classes.items() if each.rows}
-    if seen_share:
-        sentences.append(
-            Message(
-                "These figures are too high: the model, or one that it started from, was trained "
-                "on about {share:.0%} of these texts.",
-                share=seen_share,
-            )
-        )
-    if unchecked := Listed(sorted(set(known) - truth)):
-        sentences.append(Message("No row of {labels} was among those scored.", labels=unchecked))
-    if unknown := Listed(sorted(truth.difference(known))):
-        sentences.append(
-            Message("The model has no class {labels}, and misses every such row.", labels=unknown)
-        )
-    return sentences
+def mix_ups(result: Evaluation) -> list[tuple[str, str, int]]:
+    """The true class, the class given and the count of each kind of mistake, commonest first."""
+    cells = [
+        (result.labels[actual], result.labels[given], count)
+        for actual, row in enumerate(result.confusion or ())
+        for given, count in enumerate(row)
+        if count and actual != given
+    ]
+    return sorted(cells, key=lambda cell: -cell[2])
 
 
 def coverage_curve(confidence: NDArray, correct: NDArray) -> list[tuple[float, float]]:

@@ -13,6 +13,7 @@ from bushu.datasets.files import StrPath, check_output
 from bushu.datasets.messages import Message
 from bushu.datasets.tables import ReadOptions
 from bushu.datasets.text.radicals import RadicalFiles
+from bushu.datasets.text.segment import check_language
 from bushu.labelling import TableOptions
 from bushu.progress import Listener, Monitor
 from bushu.progress.interrupts import uninterrupted
@@ -42,6 +43,7 @@ def train(
     output: StrPath | None = None,
     on_event: Listener | None = None,
     cancel: threading.Event | None = None,
+    ui_lang: str | None = None,
     **table: Unpack[TableOptions],
 ) -> Classifier:
     """Train a classifier.
@@ -66,6 +68,7 @@ def train(
         output: A `.keras` file to save the model in, or a `.npz` to export it to.
         on_event: Called with each `Event`.
         cancel: Set it from another thread to stop, as Ctrl-C does.
+        ui_lang: The report's language: `zh`, `ja` or `en`. By default, the text's.
         **table: `text_column`, `label_column`, `sheet`, `encoding` and `no_header`.
 
     Returns:
@@ -81,6 +84,7 @@ def train(
         model, lang=lang, epochs=epochs, seed=seed, start_from=start_from, radicals=radicals,
         splitting=splitting, tokens=tokens, sizes=sizes, max_minutes=max_minutes,
     )  # fmt: skip
+    ui_lang = ui_lang and check_language(ui_lang)
     require_training()
     if output is not None:
         saving.check_model_output(output, saving.KERAS + saving.EXPORTS, [texts, start_from])
@@ -104,7 +108,7 @@ def train(
         from bushu.training.reporting import write_training_report
 
         write_training_report(
-            report, examples, outcome, "" if output is None else Path(output).name
+            report, examples, outcome, "" if output is None else Path(output).name, ui_lang
         )
         monitor.note(Message("Wrote {path}.", path=report))
     return Classifier(outcome.scorer)

@@ -12,7 +12,9 @@ from bushu.training.baseline import svm_probabilities
 from bushu.training.outcome import Outcome
 
 
-def write_training_report(path: StrPath, examples: Examples, outcome: Outcome, name: str) -> None:
+def write_training_report(
+    path: StrPath, examples: Examples, outcome: Outcome, name: str, ui_lang: str | None
+) -> None:
     """It scores only rows that were held out, each by a model that had not seen it."""
     classifier = Classifier(outcome.scorer)
     training = TrainingFacts(
@@ -25,7 +27,7 @@ def write_training_report(path: StrPath, examples: Examples, outcome: Outcome, n
     facts = classifier._report_facts(
         name, examples, scored, outcome.validation_scores, outcome.seen_share
     )
-    write_report(path, facts, training)
+    write_report(path, facts, training, ui_lang)
 
 
 def _svm_evaluation(normalised: list[str], examples: Examples, outcome: Outcome) -> Evaluation:
