@@ -206,10 +206,10 @@ def test_findings_in_words(eventful):
         "against 0.0%.",
         "'<b>甲店</b>' draws more complaints about <i>{漏水} than the rest: 50.0% of 200 texts, "
         "against 0.0%.",
-        "The share of complaints of any kind rose from 0.0% (2025-01 to 2025-06) to 33.3% "
-        "(2025-07 to 2025-12).",
-        "The share of complaints about <i>{漏水} rose from 0.0% (2025-01 to 2025-06) to 33.3% "
-        "(2025-07 to 2025-12).",
+        "As a share of texts, complaints of any kind rose from 0.0% (2025-01 to 2025-06) "
+        "to 33.3% (2025-07 to 2025-12).",
+        "As a share of texts, complaints about <i>{漏水} rose from 0.0% (2025-01 to 2025-06) "
+        "to 33.3% (2025-07 to 2025-12).",
     ]
     assert eventful.comparisons == 2 * (3 + 11 * 2 + 10)
     assert list(eventful.accuracy) == ["built_in", "own"]

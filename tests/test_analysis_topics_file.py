@@ -20,6 +20,7 @@ SPELLINGS = [
     "方面,怎么说\n电池,续航\n电池,充电\n,耗电\n闪退,崩溃\n闪退,not responding\nprice,\n",
     "我的主题表,,,\n,,,\n序号,名称,示例,备注\n1,电池,续航|充电|耗电,重要\n"
     "2,闪退,崩溃|not responding,\n3,price,,内置\n",
+    'examples,topic\n"续航,充电,耗电",电池\n"崩溃,not responding",闪退\n,price\n',
     "words,topic\n续航・充电・耗电,电池\n崩溃・not responding,闪退\n,price\n",
     ",0,1\n0,电池,\"['续航', '充电', '耗电']\"\n"
     "1,闪退,\"['崩溃', 'not responding']\"\n2,price,[]\n",

@@ -16,7 +16,7 @@ ALPHA = 0.05
 # Smaller groups are not compared: they could hardly show anything, and would weaken the rest.
 SMALLEST_GROUP = 5
 # With very many rows, a difference too small to act on is beyond chance too.
-SMALLEST_ODDS_RATIO = 1.25
+SMALLEST_ODDS_RATIO = 1.1
 
 _Tested = tuple[float, Finding]  # with the logarithm of its own p
 

@@ -82,6 +82,8 @@ def _topic(tally: Tally, topic: str) -> TopicSummary:
     sides = {side: tally.total[topic, side] for side in (*_SIDES, "mixed")}
     complaints = tally.total[topic, "complaint"]
     share, interval = _share(complaints, tally.total[TEXTS])
+    # Where praise is very rare, most of it is the model's mistakes.
+    has_praise = 10 * sides["positive"] >= complaints
     return TopicSummary(
         topic,
         complaints,
@@ -89,7 +91,7 @@ def _topic(tally: Tally, topic: str) -> TopicSummary:
         interval,
         mentions=sum(sides.values()),
         quotations=typical(tally.quotable[topic, "negative"].clauses(), 3, tally.lang),
-        praise=typical(tally.quotable[topic, "positive"].clauses(), 1, tally.lang),
+        praise=typical(tally.quotable[topic, "positive"].clauses(), int(has_praise), tally.lang),
         **sides,
     )
 

@@ -24,8 +24,8 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
 _BETWEEN_WORDS = re.compile(
     rf"[,，、､;；|｜・･\t\r\n]|(?<=[{_CJK}])[\s/／]|[\s/／](?=[{_CJK}])|\u3000"
 )
-_AFTER_NAME = re.compile(r"[,;|\t]")
-_AFTER_NAME_IN_A_LINE = re.compile(r"[,;|\t:：=＝，、；｜]")
+_AFTER_NAME = re.compile(r"[,;|\t:：=＝，、；｜]")
+_SPACE_BY_CJK = re.compile(rf"(?<=[{_CJK}])\s|\s(?=[{_CJK}])")
 _WRAPPING = "\"'“”‘’「」『』[] "
 _NAME_HEADING = re.compile(
     "(?:topics?|aspects?|themes?|categor(?:y|ies)|labels?|tags?|主题|主題|话题|話題|类别|類別|分类"
@@ -103,7 +103,7 @@ def _file_entries(path: StrPath, notify: Notify) -> tuple[str, list[_Entry]]:
         rows = list(islice(filled, 2 * MAX_WORDS))
     if len(rows) == 2 * MAX_WORDS:
         raise _wrong_size(table.source)
-    grid = [_split_name(row, is_sheet=table.sheet is not None) for row in rows]
+    grid = _grid(rows)
     at = next((at for at, cells in enumerate(grid[:10]) if _is_header(cells, grid[:at])), None)
     if at is None:
         return table.source, list(_entries([], grid))
@@ -111,18 +111,15 @@ def _file_entries(path: StrPath, notify: Notify) -> tuple[str, list[_Entry]]:
     return table.source, list(_entries(grid[at], [row for row in grid[at:] if row != grid[at]]))
 
 
-def _split_name(row: Row, is_sheet: bool) -> list[str]:
-    """Words hold separators too, so the reader may have left the first words with the name."""
-    first, *rest = (as_text(cell).strip() for cell in row.cells)
-    if any(rest):
-        parts = [first] if is_sheet else _AFTER_NAME.split(first, maxsplit=1)
-    elif _AFTER_NAME_IN_A_LINE.search(first):
-        parts = _AFTER_NAME_IN_A_LINE.split(first, maxsplit=1)
-    else:
-        parts = first.split(maxsplit=1) or [""]
-    if not is_sheet and (labelled := re.fullmatch("([^:：]+)[:：](.+)", parts[0])):
-        parts[:1] = labelled.groups()
-    return [cell.strip(_WRAPPING) for cell in [*parts, *rest]]
+def _grid(rows: list[Row]) -> list[list[str]]:
+    """Words hold separators too, so the reader may have left some of them in the name's cell."""
+    grid = [[as_text(cell).strip() for cell in row.cells] for row in rows]
+    is_joined = all(_AFTER_NAME.search(row[0]) for row in grid if any(row[1:]))
+    for row in grid:
+        if is_joined or not any(row[1:]):
+            separator = _AFTER_NAME if _AFTER_NAME.search(row[0]) else _SPACE_BY_CJK
+            row[:1] = separator.split(row[0], maxsplit=1)
+    return [[cell.strip(_WRAPPING) for cell in row] for row in grid]
 
 
 def _is_header(cells: list[str], above: list[list[str]]) -> bool:
@@ -173,7 +170,7 @@ def _gathered(source: str, entries: Iterable[_Entry]) -> dict[str, list[str]]:
         words = _words(cells)
         if not given.strip() and not words:
             continue
-        name = " ".join(given.split()) or name
+        name = " ".join(given.replace("\0", " ").split()) or name
         if not name or len(name) > MAX_NAME:
             raise BushuError(
                 "{source}: each topic needs a name of at most {limit} characters before its words, "

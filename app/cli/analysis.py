@@ -56,6 +56,8 @@ def analyze(
     """Find what texts complain about: each row's sentiment and topics, and a summary."""
     if file is None and (sys.stdin is None or sys.stdin.isatty()):
         raise BushuError("There is nothing to analyse. Name a file.")
+    by, date_column, sheet = (name and options.as_typed(name) for name in (by, date_column, sheet))
+    text_column = list(map(options.as_typed, text_column or []))
     analysis = bushu.analyze(
         file or "-", output or (os.devnull if as_json else "-"), topics=topics, by=by,
         date_column=date_column, report=report, lang=lang, ui_lang=ui_lang,

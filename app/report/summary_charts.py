@@ -52,7 +52,7 @@ def trend_chart(summary: Summary, topic: str | None) -> TrendChart:
     intervals = [wilson_interval(s, p.texts) for s, p in zip(shares, periods, strict=True)]
     # One wide interval is cut off at the top, or the line would lie flat.
     highest = min(max(high for _, high in intervals), 1.3 * max(shares))
-    ticks = scale(highest, 4 if topic is None else 2)
+    ticks = scale(highest, 4 if topic is None else 3)
 
     def across(day: date, shift: float = 0.5) -> float:
         place = (_number(summary, day) - first + shift) / (last - first + 1)

@@ -7,7 +7,7 @@ from bushu.report.summary_facts import Group, Summary
 from bushu.web import render
 
 _GROUPS_SHOWN, _GROUPS_FOLDED = 20, 300
-_TOPICS_CHARTED = 6
+_LEADING_TOPICS = 6  # they get a chart, and more quotations
 
 
 def write_summary_page(path: StrPath, summary: Summary, ui_lang: str | None) -> None:
@@ -28,7 +28,8 @@ def write_summary_page(path: StrPath, summary: Summary, ui_lang: str | None) -> 
         folded_groups=folded,
         changes=changes,
         faulted=faulted,
-        charted=[t for at, t in enumerate(faulted) if at < _TOPICS_CHARTED or t in changed],
+        leading=_LEADING_TOPICS,
+        charted=[t for at, t in enumerate(faulted) if at < _LEADING_TOPICS or t in changed],
     )
     with written_whole(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")

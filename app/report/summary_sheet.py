@@ -15,7 +15,8 @@ _FINDINGS_SHOWN = 50
 
 
 def summary_sheet(summary: Summary, ui_lang: str | None) -> NewSheet:
-    render = wording(words.language(summary, ui_lang)).render
+    lang = words.language(summary, ui_lang)
+    render = wording(lang).render
 
     def worded(cell: Any) -> Any:
         if isinstance(cell, Cell):
@@ -23,9 +24,8 @@ def summary_sheet(summary: Summary, ui_lang: str | None) -> NewSheet:
         return render(cell) if isinstance(cell, Message) else cell
 
     rows = [list(map(worded, row)) for row in _rows(summary)]
-    return NewSheet(
-        render(Message("Summary")), rows, [30, *[13] * (5 + max(len(summary.topics), 4))]
-    )
+    width = 14 if lang == "en" else 11
+    return NewSheet(render(Message("Summary")), rows, [28, *[width] * (9 + len(summary.topics))])
 
 
 def _rows(summary: Summary) -> _Rows:
@@ -34,11 +34,11 @@ def _rows(summary: Summary) -> _Rows:
     if not summary.texts:
         return
     yield from _topics(summary)
-    yield from _quotations(summary)
     if summary.findings:
         yield from _section(Message("Differences beyond chance"))
         for finding in summary.findings[:_FINDINGS_SHOWN]:
             yield [words.finding_sentence(summary, finding)]
+    yield from _quotations(summary)
     yield from _section(Message("About these numbers"))
     yield from ([note] for note in words.notes(summary))
     # The long tables come last.

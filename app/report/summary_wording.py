@@ -123,16 +123,17 @@ def finding_sentence(summary: Summary, finding: Finding) -> Message:
     fields = {"subject": subject, "span": span(summary, finding.start, finding.end), **shares}
     if finding.kind == "peak":
         return Message(
-            "The share of {subject} peaked at {share} ({span}), against {other} at other times.",
+            "As a share of texts, {subject} peaked at {share} ({span}), against {other} at other times.",
             **fields,
         )
     fields["before"] = span(summary, finding.other_start, finding.start - timedelta(days=1))
     if finding.kind == "rise":
         return Message(
-            "The share of {subject} rose from {other} ({before}) to {share} ({span}).", **fields
+            "As a share of texts, {subject} rose from {other} ({before}) to {share} ({span}).",
+            **fields,
         )
     return Message(
-        "The share of {subject} fell from {other} ({before}) to {share} ({span}).", **fields
+        "As a share of texts, {subject} fell from {other} ({before}) to {share} ({span}).", **fields
     )
 
 
