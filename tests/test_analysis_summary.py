@@ -88,6 +88,23 @@ def test_quotations_are_typical_and_distinct():
     assert texts[first.row - 2].rstrip("，") == first.text
 
 
+@pytest.mark.parametrize(
+    ("lang", "missed", "vague", "praise", "expected"),
+    [
+        ("zh", ["软件老是闪退", "又闪退了", "閃退太频繁", "软件一直在闪退", "底下漏水"],
+         ["真的太失望了", "软件是垃圾", "差评！"], "软件很好", [("闪退", 16), ("底下漏水", 4)]),
+        ("ja", ["製品から水漏れします", "すぐ水漏れした", "水漏れがひどい", "製品がフリーズする"],
+         ["本当に残念でした", "製品は最悪です"], "製品が好き", [("水漏れ", 12), ("フリーズ", 4)]),
+    ],
+)  # fmt: skip
+def test_phrases_that_the_topics_miss(lang, missed, vague, praise, expected):
+    rows = [row(text) for text in missed * 4 + vague * 10] + [row(praise, "positive")] * 60
+    rows += [row("味道很奇怪", food="negative")] * 20
+    phrases = summarise(tallied(rows, lang)).phrases
+    assert [(each.phrase, each.texts) for each in phrases] == expected
+    assert rows[phrases[0].quotation.row - 2][0] == phrases[0].quotation.text
+
+
 def test_spellings_of_a_group_are_one_and_a_blank_is_none():
     names = ["Ａ店", "A店", "a店 ", "A店", "7", "7.0", "007", " "]
     summary = summarise(tallied(((*row(), name) for name in names), by="店"))

@@ -123,7 +123,8 @@ def finding_sentence(summary: Summary, finding: Finding) -> Message:
     fields = {"subject": subject, "span": span(summary, finding.start, finding.end), **shares}
     if finding.kind == "peak":
         return Message(
-            "As a share of texts, {subject} peaked at {share} ({span}), against {other} at other times.",
+            "As a share of texts, {subject} peaked at {share} ({span}), against {other} at other "
+            "times.",
             **fields,
         )
     fields["before"] = span(summary, finding.other_start, finding.start - timedelta(days=1))
