@@ -5,6 +5,8 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
+from threadpoolctl import threadpool_limits
+
 from bushu.analysis.job import Job
 from bushu.analysis.result import Analysis
 from bushu.analysis.topics_file import read_topics
@@ -76,7 +78,8 @@ def analyze(
         ui_lang=ui_lang, topics=None if topics is None else read_topics(topics, monitor.note),
     )  # fmt: skip
     rows = None
-    with monitor.stage(Message("Analysing")):
+    # The products are small. On a busy machine, BLAS's waiting threads make them 5 times slower.
+    with monitor.stage(Message("Analysing")), threadpool_limits(1, "blas"):
         if output is None:
             rows = _as_frame(source, job.columns, *job.hold())
         elif str(output) == os.devnull:

@@ -30,7 +30,6 @@ class DateColumn(Column):
 
     def __init__(self, table: Table, index: int, every_row: Callable[[], Iterable[Row]]) -> None:
         super().__init__(table, index)
-        self.first_unread: tuple[int, str] | None = None
 
         def whole_column() -> Iterator[tuple[int, str]]:
             return ((row.number, row.text(index)) for row in every_row())
@@ -48,11 +47,8 @@ class DateColumn(Column):
                 option=Option("date_column"),
             )
 
-    def day(self, row: Row, lang: str) -> tuple[date | None, bool]:
-        """The row's day, and whether its cell holds something that is no date."""
+    def day(self, row: Row, lang: str) -> tuple[date | None, str]:
+        """The row's day, or else its cell."""
         cell = self.cell(row)
         day = self._reader.read(row.number, cell, lang)
-        is_unread = day is None and bool(cell)
-        if is_unread and self.first_unread is None:
-            self.first_unread = row.number, cell
-        return day, is_unread
+        return day, "" if day else cell

@@ -54,6 +54,7 @@ class Job:
         self.columns += [f"topic_{name}" for name in self.tally.topics]
         self._groups: Column | None = None
         self._dates: DateColumn | None = None
+        self._first_unread: tuple[int, str] | None = None
         self._batch: list[tuple[str, TextAnalysis]] = []
         self._gains_header, self._rows = False, 0
 
@@ -84,8 +85,8 @@ class Job:
 
     @cached_property
     def summary(self) -> Summary:
-        if self._dates and self._dates.first_unread:
-            row, cell = self._dates.first_unread
+        if self._dates and self._first_unread:
+            row, cell = self._first_unread
             self._monitor.note(
                 Message(
                     "{source}: the trend leaves out {rows} whose date cannot be read, such as "
@@ -228,15 +229,17 @@ class Job:
         source = "" if is_frame(self._source) else self._table.source
         for row, (text, analysis) in zip(rows, self._batch, strict=True):
             self._rows += 1
-            day, is_unread = None, False
+            day, unread = None, ""
             if self._dates:
                 try:
-                    day, is_unread = self._dates.day(row, self.tally.lang or "zh")
+                    day, unread = self._dates.day(row, self.tally.lang or "zh")
                 except BushuError as error:
                     self._drop_dates(error)
+            if unread and analysis.prediction.label and not self._first_unread:
+                self._first_unread = row.number, unread
             self.tally.add(
-                text, analysis, self._number(row), source=source, day=day, is_date_unread=is_unread,
-                group=self._groups.cell(row) if self._groups else "",
+                text, analysis, self._number(row), source=source, day=day,
+                is_date_unread=bool(unread), group=self._groups.cell(row) if self._groups else "",
             )  # fmt: skip
 
     def _number(self, row: Row) -> int:

@@ -16,6 +16,7 @@ from bushu.report.summary_facts import Phrase
 MOST_PHRASES = 10
 _FEWEST_TEXTS = 3
 _LONGEST = 12
+_CHARACTERS_READ = 50  # of a clause: few are longer, and it bounds the memory
 _MOST_CANDIDATES = 1_000
 # How many times commoner a phrase must be than in the other clauses.
 _SMALLEST_LIFT = 2.0
@@ -32,7 +33,7 @@ def missed_phrases(tally: Tally) -> list[Phrase]:
     if tally.lang is None or len(clauses) < _FEWEST_TEXTS:
         return []
     folding = load(f"{tally.lang}-sentiment").encoder.folding
-    spelt = normalise_all([clause.text for clause in clauses])
+    spelt = normalise_all([clause.text[:_CHARACTERS_READ] for clause in clauses])
     texts = folding.apply(spelt)
     others = "\n".join(folding.apply(normalise_all([c.text for c in tally.background.clauses()])))
     candidates = sorted(_repeated(texts, tally.lang), key=lambda each: (-len(each[1]), each[0]))

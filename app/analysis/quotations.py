@@ -11,7 +11,7 @@ from bushu.analysis.tally import SampledClause
 from bushu.datasets.text.normalise import normalise_all
 from bushu.report.summary_facts import Quotation
 
-_MOST_COMPARED = 300
+_MOST_COMPARED, _CHARACTERS_COMPARED = 300, 50
 _MOST_ALIKE = 0.25  # the cosine above which a quotation repeats another
 # Shorter clauses say little, and longer ones are not read.
 _GOOD_LENGTHS = {"zh": (8, 30), "ja": (14, 45)}
@@ -22,7 +22,7 @@ def typical(clauses: Sequence[SampledClause], count: int, lang: str | None) -> l
     clauses = clauses[:_MOST_COMPARED]
     if not clauses or lang is None:
         return []
-    similarity = _cosines([clause.text for clause in clauses])
+    similarity = _cosines([clause.text[:_CHARACTERS_COMPARED] for clause in clauses])
     shortest, longest = _GOOD_LENGTHS[lang]
     lengths = np.array([len(clause.text) for clause in clauses])
     weights = np.minimum(1, np.minimum(lengths / shortest, longest / lengths)) ** 2

@@ -67,11 +67,9 @@ def _about_topics(summary: Summary) -> Iterator[Message]:
             topic=topic_name(praised.topic),
             texts=Counted(praised.positive, "text"),
         )
-    if summary.phrases:
-        yield Message(
-            "Complaints outside these topics often mention {phrases}.",
-            phrases=Listed(each.phrase for each in summary.phrases[:3]),
-        )
+    often = max(5, summary.complaints / 100)
+    if phrases := Listed(each.phrase for each in summary.phrases[:3] if each.texts >= often):
+        yield Message("Complaints outside these topics often mention {phrases}.", phrases=phrases)
 
 
 def _about_groups(summary: Summary) -> list[Message]:
