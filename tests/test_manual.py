@@ -107,9 +107,16 @@ def test_the_examples_in_docstrings(folder, monkeypatch):
 
 @pytest.mark.slow
 def test_the_dask_recipe_gives_what_one_process_gives(folder):
-    (recipe,) = (code for page in PAGES for code in blocks(page, "python") if "dask" in code)
-    (folder / "recipe.py").write_text(recipe, "utf-8")
-    subprocess.run([sys.executable, "recipe.py"], cwd=folder, check=True)
+    for recipe in (code for page in PAGES for code in blocks(page, "python") if "dask" in code):
+        (folder / "recipe.py").write_text(recipe, "utf-8")
+        subprocess.run([sys.executable, "recipe.py"], cwd=folder, check=True)
+    total = sum(bushu.analyze(source) for source in (folder / "inbox").iterdir())
+    total.write_report(folder / "alone.html")
+    assert (folder / "summary.html").read_bytes() == (folder / "alone.html").read_bytes()
+    assert (
+        total.to_dict()["complaints"]
+        == bushu.analyze(folder / "reviews.xlsx").to_dict()["complaints"]
+    )
     for source in (folder / "inbox").iterdir():
         bushu.load(folder / "reviews.npz").label_file(source, folder / "alone.csv")
         assert (folder / "labelled" / source.name).read_bytes() == (
