@@ -35,8 +35,8 @@ SETTINGS = {
         "reviews": "ja-stays.tsv",
         "columns": ["日付", "施設", "口コミ"],
         "shops": ["駅前館", "海辺館", "本館", "山の手館"],
-        "local": "部屋|風呂|ベッド|シャワー|エアコン",
-        "recent": "朝食|夕食|料理|食事",
+        "local": "部屋|室|風呂|浴|湯|ベッド|シャワー|エアコン|トイレ",
+        "recent": "食|料理|味|ご飯",
     },
 }
 CROP = """
@@ -51,9 +51,9 @@ def invented_table(lang: str) -> pd.DataFrame:
     for line in (WRITTEN / settings["reviews"]).read_text("utf-8").splitlines():
         side, text = line.split("\t")[:2]
         shop, day = draw.choice(settings["shops"]), draw.randrange(365)
-        if side == "-" and re.search(settings["local"], text) and draw.random() < 0.7:
+        if side == "-" and re.search(settings["local"], text) and draw.random() < 0.8:
             shop = settings["shops"][0]
-        if side == "-" and re.search(settings["recent"], text) and draw.random() < 0.7:
+        if side == "-" and re.search(settings["recent"], text) and draw.random() < 0.8:
             day = draw.randrange(273, 365)
         rows.append((date(2025, 1, 1) + timedelta(day), shop, text))
     return pd.DataFrame(sorted(rows), columns=settings["columns"])
