@@ -7,7 +7,6 @@ and Chromium on the PATH.
 import argparse
 import io
 import random
-import re
 import shutil
 import tempfile
 from datetime import date, timedelta
@@ -21,22 +20,16 @@ import bushu
 
 ROOT = Path(__file__).parent.parent
 WRITTEN = ROOT / "scripts" / "sentiment" / "written"
-# Complaints that match `local` gather at the first shop, and those that match `recent` in the
-# last quarter, so that there is something to find.
 SETTINGS = {
     "zh": {
         "reviews": "zh-restaurants.tsv",
         "columns": ["日期", "门店", "评论"],
         "shops": ["江湾店", "南站店", "大学城店", "老街店"],
-        "local": "服务|态度|老板|店员",
-        "recent": "菜|肉|汤|饭|鱼|咸|油|味",
     },
     "ja": {
         "reviews": "ja-stays.tsv",
         "columns": ["日付", "施設", "口コミ"],
         "shops": ["駅前館", "海辺館", "本館", "山の手館"],
-        "local": "部屋|室|風呂|浴|湯|ベッド|シャワー|エアコン|トイレ",
-        "recent": "食|料理|味|ご飯",
     },
 }
 CROP = """
@@ -47,13 +40,17 @@ main { padding-block: 1.2rem }
 
 
 def invented_table(lang: str) -> pd.DataFrame:
+    """The commonest complaint gathers in the last quarter, and the next at the first shop."""
     settings, draw, rows = SETTINGS[lang], random.Random(0), []
-    for line in (WRITTEN / settings["reviews"]).read_text("utf-8").splitlines():
-        side, text = line.split("\t")[:2]
+    lines = (WRITTEN / settings["reviews"]).read_text("utf-8").splitlines()
+    texts = pd.DataFrame({"text": [line.split("\t")[1] for line in lines]})
+    analysis = bushu.analyze(texts, verbose=False)
+    recent, local = (analysis.rows[f"topic_{t}"] == "negative" for t in analysis.summary.topic[:2])
+    for text, is_recent, is_local in zip(texts.text, recent, local, strict=True):
         shop, day = draw.choice(settings["shops"]), draw.randrange(365)
-        if side == "-" and re.search(settings["local"], text) and draw.random() < 0.8:
+        if is_local and draw.random() < 0.6:
             shop = settings["shops"][0]
-        if side == "-" and re.search(settings["recent"], text) and draw.random() < 0.8:
+        if is_recent and draw.random() < 0.35:
             day = draw.randrange(273, 365)
         rows.append((date(2025, 1, 1) + timedelta(day), shop, text))
     return pd.DataFrame(sorted(rows), columns=settings["columns"])
