@@ -6,6 +6,7 @@ from bushu.analysis.result import Analysis
 from bushu.classifier import Classifier, load
 from bushu.datasets.errors import BushuError
 from bushu.experiments.comparison import compare
+from bushu.models.loading import load_backbone
 from bushu.progress import Event
 from bushu.reading import radicals
 from bushu.results import Evaluation, Explanation, Prediction, Span
@@ -28,6 +29,7 @@ __all__ = [
     "compare",
     "datasets",
     "load",
+    "load_backbone",
     "pretrain",
     "radicals",
     "train",

@@ -245,7 +245,9 @@ class Classifier:
             240
         """
         monitor = Monitor(verbose, on_event, cancel)
-        return Labelling(self, explain).run(source, output, ReadOptions(**table), monitor)
+        return Labelling(self._predictor, explain).run(
+            source, output, ReadOptions(**table), monitor
+        )
 
     def label_frame(
         self, frame: Any, *, explain: bool = False, text_column: str | None = None
@@ -261,7 +263,7 @@ class Classifier:
             >>> list(classifier.label_frame(reviews).columns)
             ['text', 'label', 'prediction', 'confidence', 'flags']
         """
-        job = Labelling(self, explain)
+        job = Labelling(self._predictor, explain)
         return extend_frame(frame, job.columns, job.cells, ReadOptions(text_column=text_column))
 
     def save(self, path: StrPath) -> None:

@@ -18,7 +18,7 @@ class Flag(enum.IntFlag):
         return tuple(str(flag.name).lower() for flag in self)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Prediction:
     """What a classifier says about one text.
 
@@ -38,6 +38,11 @@ class Prediction:
     label: str | None
     confidence: float
     flags: tuple[str, ...]
+
+    def __init__(self, label: str | None, confidence: float, flags: tuple[str, ...]) -> None:
+        # A frozen dataclass's own takes twice as long, which shows on short texts.
+        fields = vars(self)
+        fields["label"], fields["confidence"], fields["flags"] = label, confidence, flags
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -45,6 +45,7 @@ class BushuClassifier(ClassifierMixin, BaseEstimator):
 
     # Pickles from the first release lack the later parameters, and get these.
     multi_label = False
+    backbone: StrPath | None = "auto"
     _form = "labels"
 
     def __init__(
@@ -62,6 +63,7 @@ class BushuClassifier(ClassifierMixin, BaseEstimator):
         max_minutes: float | None = None,
         verbose: bool = False,
         multi_label: bool = False,
+        backbone: StrPath | None = "auto",
     ) -> None:
         self.model = model
         self.lang = lang
@@ -75,6 +77,7 @@ class BushuClassifier(ClassifierMixin, BaseEstimator):
         self.max_minutes = max_minutes
         self.verbose = verbose
         self.multi_label = multi_label
+        self.backbone = backbone
 
     def fit(self, X: Any, y: Any) -> Self:
         form, classes, labels = _read_targets(y, self.multi_label)

@@ -13,7 +13,7 @@ except ImportError as error:
         'pip install ".[train]" (or ".[jax]" or ".[torch]", and set KERAS_BACKEND to match)'
     ) from error
 
-from bushu.layers import baselines, manifest, ngram_scores  # noqa: F401  (registers layers)
+from bushu.layers import baselines, lookups, manifest, ngram_scores  # noqa: F401  (registers layers)
 from bushu.layers.highway import HighwayLayer
 from bushu.layers.local_context_unit import LocalContextUnit
 from bushu.layers.radical_embedding import RadicalEmbedding

@@ -77,14 +77,15 @@ class ClassCounts(keras.layers.Layer):
         self.balance = self.add_weight((self.classes,), "ones", trainable=False, name="balance")
 
     def call(self, ids: Tensor, own: Tensor = None) -> Tensor:
-        counts = ops.take(self.counts, ops.abs(ids), axis=0)
+        # The classes come first, for a CPU is slow to reduce or broadcast along a short last axis.
+        counts = ops.moveaxis(ops.take(self.counts, ops.abs(ids), axis=0), -1, 0)
         if own is not None:
-            counts = ops.maximum(counts - own[:, None, None], 0.0)
-        enough = ops.sum(counts, axis=-1, keepdims=True) > self.min_count - 0.5
-        counts = ops.where(enough, counts, 0.0)
-        logs = ops.log(counts * self.balance + self.smoothing)
-        support = self.support_scale * ops.log1p(ops.sum(counts, axis=-1, keepdims=True))
-        features = ops.concatenate([logs - ops.mean(logs, -1, keepdims=True), support], axis=-1)
+            counts = ops.relu(counts - ops.transpose(own)[..., None, None])
+        total = ops.sum(counts, axis=0, keepdims=True)
+        enough = ops.cast(total > self.min_count - 0.5, total.dtype)
+        logs = ops.log(counts * enough * self.balance[:, None, None, None] + self.smoothing)
+        support = self.support_scale * ops.log(1 + total * enough)
+        features = ops.moveaxis(ops.concatenate([logs - ops.mean(logs, 0, True), support]), 0, -1)
         batch, tokens, kinds = ops.shape(ids)
         return ops.reshape(features, (batch, tokens, kinds * (self.classes + 1)))
 

@@ -5,15 +5,16 @@ import pytest
 
 from bushu.datasets.text import ngrams
 from bushu.datasets.text.characters import Characters
-from bushu.runtime.attribution import character_weights
 from bushu.runtime.loading import open_model
+from bushu.runtime.numpy_scorer import NumpyScorer
 
 
 @pytest.mark.parametrize("text", ["房间很干净,可是太吵了", "差", "很差,太差了 ok"])
 def test_each_character_gets_its_gradient_times_input(npz_file, text):
     import tensorflow as tf
 
-    scorer, direction = open_model(npz_file), np.float32([-1, 1])
+    opened, direction = open_model(npz_file), np.float32([-1, 1])
+    scorer = NumpyScorer(opened.manifest, opened.weights)
     region, characters = scorer.weights.region, Characters.of([text])
     ids = np.abs(scorer.ngram_ids(characters))[2:-2]
     own = tf.Variable(scorer.character_vectors(characters.codes)[2:-2])
@@ -40,4 +41,6 @@ def test_each_character_gets_its_gradient_times_input(npz_file, text):
         first, stop = begin[kind, at + 2] - 2, end[kind, at + 2] - 2
         expected[first:stop] += (shares[at, kind] + linear / (ids == number).sum()) / (stop - first)
     assert np.abs(expected).max() > 0.1
-    np.testing.assert_allclose(character_weights(scorer, text, direction), expected, atol=1e-4)
+    np.testing.assert_allclose(
+        scorer.character_weights([text], direction[None]), expected, atol=1e-4
+    )

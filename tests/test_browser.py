@@ -162,7 +162,7 @@ def test_a_training_report_finds_planted_faults_and_keeps_text_as_text(sample, p
     planted = "非常满意，房间很干净，服务很好，推荐<script>document.title='hacked'</script>"
     texts = [*sample.texts, planted, "还行吧", "还行吧"]
     labels = [*sample.labels, "negative", "positive", "negative"]
-    bushu.train(texts, labels, epochs=1, report=tmp_path / "r.html", ui_lang="en")
+    bushu.train(texts, labels, epochs=1, backbone="none", report=tmp_path / "r.html", ui_lang="en")
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto((tmp_path / "r.html").as_uri())

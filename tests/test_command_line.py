@@ -11,6 +11,7 @@ import pytest
 from conftest import command, python, sample_path
 
 import bushu
+from bushu.runtime.kernel_scorer import engine
 
 HEAVY = ("keras", "tensorflow", "jax", "torch", "sklearn", "scipy", "jieba", "fugashi", "opencc")
 
@@ -30,7 +31,9 @@ def test_predicting_needs_no_framework_and_pipes_csv(npz_file):
 
 
 def test_version():
-    assert command("--version").stdout == f"bushu {importlib.metadata.version('bushu')}\n"
+    version = importlib.metadata.version("bushu")
+    assert command("--version").stdout == f"bushu {version} ({engine()})\n"
+    assert command("--version", without=["bushu.runtime._kernel"]).stdout.endswith("(NumPy)\n")
 
 
 def test_texts_from_options_with_evidence(npz_file):

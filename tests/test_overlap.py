@@ -38,8 +38,9 @@ def test_evaluating_on_training_rows_says_so(small, sample, tmp_path, capsys):
 
 
 @pytest.mark.slow
-def test_a_start_with_nothing_to_add_is_left_out(trained, keras_file, sample, capsys):
-    again = bushu.train(sample.texts[:200], sample.labels[:200], start_from=keras_file, epochs=1)
+def test_a_start_with_nothing_to_add_is_left_out(trained, sample, tmp_path, capsys):
+    trained.save(start := tmp_path / "m.keras")
+    again = bushu.train(sample.texts[:200], sample.labels[:200], start_from=start, epochs=1)
     assert "training afresh" in capsys.readouterr().err
     texts = sample.texts[200:]
     np.testing.assert_array_equal(again.predict_proba(texts), trained.predict_proba(texts))

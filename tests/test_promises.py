@@ -25,7 +25,7 @@ from bushu.training.pretraining import Pretraining
 
 NAMES = {
     bushu: "Analysis BushuError Classifier Evaluation Event Explanation Prediction Span analyze "
-    "compare datasets load pretrain radicals train",
+    "compare datasets load load_backbone pretrain radicals train",
     bushu.datasets: "TextEncoder load sample",
     bushu.layers: "HighwayLayer LocalContextUnit RadicalEmbedding StridedCharConv",
     bushu.serve: "create_app run",
@@ -34,7 +34,8 @@ NAMES = {
 # Those after the star are passed by name only.
 ARGUMENTS = {
     "train": "texts labels * model lang epochs seed start_from radicals splitting tokens sizes "
-    "max_minutes stars report verbose multi_label output on_event cancel ui_lang",
+    "max_minutes stars report verbose multi_label output backbone teacher unlabelled "
+    "on_event cancel ui_lang",
     "compare": "texts labels * test models seeds output lang epochs radicals splitting tokens "
     "sizes max_minutes stars verbose on_event",
     "pretrain": "texts output * lang epochs seed radicals sizes max_minutes verbose "
@@ -43,6 +44,7 @@ ARGUMENTS = {
     "Analysis.to_dict": "",
     "Analysis.write_report": "path",
     "load": "model",
+    "load_backbone": "lang",
     "radicals": "text * radicals splitting",
     "Classifier": "model",
     "Classifier.predict": "texts",
@@ -68,7 +70,7 @@ ARGUMENTS = {
     "serve.create_app": "classifier * allow_origin allow_host",
     "serve.run": "classifier * host port allow_origin allow_host",
     "sklearn.BushuClassifier": "model * lang epochs seed start_from radicals splitting tokens "
-    "sizes max_minutes verbose multi_label",
+    "sizes max_minutes verbose multi_label backbone",
 }
 FIELDS = {
     bushu.Prediction: "label confidence flags",
@@ -85,8 +87,8 @@ TRAINING = f"-o --output --lang --epochs --radicals --size --max-minutes {TABLE}
 FLAGS = {
     "analyze": "file -o --output --topics --by --date-column --report --json --lang --ui-lang "
     + TABLE,
-    "train": f"file --multi-label --model --seed --from --report --splitting --tokens "
-    f"--stars --ui-lang {TRAINING}",
+    "train": "file --multi-label --backbone --teacher --unlabelled --model --seed --from "
+    f"--report --splitting --tokens --stars --ui-lang {TRAINING}",
     "predict": f"model file -o --output --text --explain {TABLE}",
     "evaluate": f"model file --json --report --ui-lang --stars {TABLE}",
     "compare": f"file --test --models --seeds --splitting --tokens --stars {TRAINING}",

@@ -18,7 +18,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlwt
-from conftest import AWKWARD, sample_path
+from conftest import AWKWARD
 from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
@@ -368,7 +368,8 @@ def test_explaining_is_cancelled_within_a_batch(small, tmp_path, monkeypatch):
         sizes.append(len(texts))
         return cells(job, texts)
 
+    (tmp_path / "a.txt").write_text("房间很干净\n" * 600, "utf-8")
     monkeypatch.setattr(Labelling, "cells", cancelling)
     with pytest.raises(Cancelled):
-        small.label_file(sample_path("zh"), tmp_path / "a.csv", explain=True, cancel=cancel)
-    assert sizes == [32]
+        small.label_file(tmp_path / "a.txt", tmp_path / "a.csv", explain=True, cancel=cancel)
+    assert sizes == [250]

@@ -11,7 +11,7 @@ from bushu.experiments.statistics import paired_test
 from bushu.progress import Monitor
 from bushu.tasks import SingleLabel
 from bushu.training.blend import fit_blend
-from bushu.training.corpus import initial_encoder
+from bushu.training.corpus import starting_point
 from bushu.training.fitting import fit
 from bushu.training.settings import check_settings
 
@@ -266,4 +266,4 @@ def test_an_option_of_the_wrong_kind_gets_advice(sample, options, message):
 
 def test_fine_tuning_in_chinese_from_a_japanese_model_folds_the_scripts():
     settings = check_settings(lang="zh", start_from="ja-sentiment")
-    assert initial_encoder(["不错"], settings).normalise(["不錯"]) == ["不错"]
+    assert starting_point(["不错"], settings)[0].normalise(["不錯"]) == ["不错"]

@@ -21,7 +21,7 @@ Topics = Mapping[str, Sequence[str]]
 
 @cache
 def built_in_words(lang: str) -> dict[str, list[str]]:
-    words = defaultdict(list)
+    words: dict[str, list[str]] = defaultdict(list)
     file = resources.files("bushu.analysis") / "data" / f"words-{lang}.tsv"
     for line in file.read_text(encoding="utf-8").splitlines():
         topic, _, listed = line.partition("\t")

@@ -50,8 +50,10 @@ def start_training() -> None:
     _warm_up_torch_kernels()
 
 
-def require_training() -> None:
-    require("train", "Training", "keras", "tensorflow", "sklearn")
+def require_training(with_keras: bool = True) -> None:
+    if with_keras:
+        require("train", "Training", "keras", "tensorflow")
+    require("studio", "Training", "sklearn")
 
 
 @contextmanager

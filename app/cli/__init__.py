@@ -10,6 +10,7 @@ import typer
 from bushu.cli import analysis, training, using
 from bushu.cli.output import WORDING
 from bushu.datasets.errors import BushuError
+from bushu.runtime.kernel_scorer import engine
 
 app = typer.Typer(
     add_completion=False,
@@ -35,14 +36,14 @@ def _show_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        typer.echo(f"bushu {version('bushu')}")
+        typer.echo(f"bushu {version('bushu')} ({engine()})")
         raise typer.Exit
 
 
 @app.callback()
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and engine.")
     ] = False,
 ) -> None:
     """Small text classifiers for Chinese and Japanese that read radicals."""

@@ -18,7 +18,7 @@ def train(
     file: options.File,
     output: Annotated[Path, Option("--output", "-o", help="The .keras or .npz file to write.")],
     model: Annotated[
-        str | None, Option(help="radical-region by default, or one of the papers' models.")
+        str | None, Option(help="radical-region by default, linear, or one of the papers' models.")
     ] = None,
     multi_label: Annotated[
         bool, Option("--multi-label", help="A text has any number of labels, such as price,food.")
@@ -28,6 +28,15 @@ def train(
     seed: options.Seed = 0,
     start_from: Annotated[
         str | None, Option("--from", help="A model file or bundled model to fine-tune.")
+    ] = None,
+    backbone: Annotated[
+        str, Option(help="'none' trains without the language's bundled knowledge of words.")
+    ] = "auto",
+    teacher: Annotated[
+        str | None, Option(help="A Hugging Face encoder's name or folder. Needs --unlabelled.")
+    ] = None,
+    unlabelled: Annotated[
+        str | None, Option(help="A table of texts for the teacher to label.")
     ] = None,
     report: options.Report = None,
     ui_lang: options.UILang = None,
@@ -58,6 +67,7 @@ def train(
             max_minutes=max_minutes, stars=stars, text_column=text_column,
             label_column=label_column or None, sheet=sheet, encoding=encoding, no_header=no_header,
             ui_lang=ui_lang, verbose=False, on_event=listen,
+            backbone=backbone, teacher=teacher, unlabelled=unlabelled,
         )  # fmt: skip
     except KeyboardInterrupt:
         note("Interrupted.")

@@ -44,7 +44,7 @@ def predict(
     _check_exists(file)
     classifier = bushu.load(model)
     if text:
-        job, text = Labelling(classifier, explain), list(map(options.as_typed, text))
+        job, text = Labelling(classifier._predictor, explain), list(map(options.as_typed, text))
         rows = [[each, *cells] for each, cells in zip(text, job.cells(text), strict=True)]
         write_rows(output, ["text", *job.columns], rows, len(job.columns))
         return

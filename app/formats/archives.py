@@ -3,7 +3,7 @@
 import io
 import shutil
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +20,13 @@ def zip_arrays(arrays: Mapping[str, NDArray], compression: int = zipfile.ZIP_LZM
     return file.getvalue()
 
 
-def unzip_arrays(archive: zipfile.ZipFile) -> dict[str, NDArray]:
+def unzip_arrays(archive: zipfile.ZipFile, only: Sequence[str] = ()) -> dict[str, NDArray]:
     arrays = {}
-    for name in archive.namelist():
+    for name in [f"{name}.npy" for name in only] or archive.namelist():
         member = io.BytesIO()
         with archive.open(name) as file:
             # Small reads keep a member that understates its size from filling memory.
-            shutil.copyfileobj(file, member, 4096)
+            shutil.copyfileobj(file, member, 16_384)
         member.seek(0)
         arrays[name.removesuffix(".npy")] = np.load(member, allow_pickle=False)
     return arrays

@@ -30,8 +30,9 @@ _HALF_PRECISION = (
 # Counts are exact up to 31, and then each is 6% above the last.
 _COUNT_LEVELS = np.concatenate([np.arange(32), 32 * 1.06 ** np.arange(224)]).astype(np.float32)
 _FREQUENCY_LEVELS = (8.0 ** np.arange(-4, 8)).astype(np.float32)
-# Eight bits would allow finer steps, but these compress to half and change almost no label.
-_STEPS_PER_DEVIATION = 4
+# Steps to a score's standard deviation. The coarse ones compress to two thirds, and cost less
+# than pruning would.
+_FINE_STEPS, _COARSE_STEPS = 16, 4
 _TABLES = ("ngram_scores", "counts", "frequencies")
 
 
@@ -43,9 +44,13 @@ def pack(manifest: Manifest, weights: Weights, max_bytes: int) -> bytes:
     """The file's bytes, with as many n-grams as fit, the most important first."""
     ranked = rank_ngrams(manifest, weights)
 
-    def packed(count: int) -> bytes:
-        return zip_arrays(_quantised(manifest, weights, np.sort(ranked[:count])))
+    def packed(count: int, steps: int = _COARSE_STEPS) -> bytes:
+        return zip_arrays(_quantised(manifest, weights, np.sort(ranked[:count]), steps))
 
+    # An n-gram's hash alone takes two bytes, and a fine score over half of one.
+    might_fit = len(ranked) * (2 + len(manifest.labels) / 2) < max_bytes
+    if might_fit and len(data := packed(len(ranked), _FINE_STEPS)) <= max_bytes:
+        return data
     return _largest_that_fits(packed, len(ranked), max_bytes)
 
 
@@ -111,10 +116,12 @@ def _header(manifest: Manifest, kept: NDArray[np.intp] | slice) -> dict[str, NDA
     }
 
 
-def _quantised(manifest: Manifest, weights: Weights, kept: NDArray[np.intp]) -> dict[str, NDArray]:
+def _quantised(
+    manifest: Manifest, weights: Weights, kept: NDArray[np.intp], steps: int
+) -> dict[str, NDArray]:
     scores = manifest.task.centred(weights.ngram_scores[kept + FIRST_ID])
     deviation = np.sqrt((scores**2).sum() / max(scores.size - len(scores), len(scores), 1))
-    step = max(deviation / _STEPS_PER_DEVIATION, np.abs(scores).max(initial=1e-9) / 127)
+    step = max(deviation / steps, np.abs(scores).max(initial=1e-9) / 127)
     arrays = _header(manifest, kept) | {
         "ngram_scores": np.rint(scores / step).astype(np.int8).T.copy(),
         "ngram_score_step": np.array(step, np.float32),

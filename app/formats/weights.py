@@ -1,7 +1,7 @@
 """The default and linear models' weights as plain arrays, which every scorer and file shares."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bushu.datasets.text.characters import GAP
-from bushu.datasets.text.ngrams import KINDS
+from bushu.datasets.text.ngrams import FIRST_ID, KINDS
 from bushu.formats.manifest import Manifest
 
 Floats = NDArray[np.float32]
@@ -74,6 +74,17 @@ class Weights:
             for each in fields(part)
             if each.name != "region"
         }
+
+    def moved(self, ids: NDArray[np.integer], size: int) -> "Weights":
+        """For a larger index, in which the n-grams have these ids."""
+
+        def grown(table: Floats) -> Floats:
+            result = np.zeros((size, *table.shape[1:]), np.float32)
+            result[ids] = table[FIRST_ID:]
+            return result
+
+        region = self.region and replace(self.region, counts=grown(self.region.counts))
+        return Weights(grown(self.ngram_scores), self.ngram_bias, grown(self.frequencies), region)
 
     def check(self, manifest: Manifest) -> None:
         """Raise `ValueError` unless every array fits the others and the manifest."""

@@ -1,8 +1,11 @@
 """The columns that bushu adds to a table, and the summary of what went into them."""
 
+import threading
 from collections import Counter
 from collections.abc import Sequence
-from typing import Protocol
+from operator import attrgetter
+
+import numpy as np
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.examples import is_path
@@ -11,25 +14,21 @@ from bushu.datasets.label_lists import NONE
 from bushu.datasets.messages import Counted, Message
 from bushu.datasets.tables import ReadOptions, extend_table
 from bushu.progress import Monitor
-from bushu.results import Explanation, Flag, Prediction
+from bushu.results import Flag
+from bushu.runtime.predictor import Predictor
 
+_FIELDS = ("label", "confidence", "flags")
 _LABELS_IN_SUMMARY = 12
-# Explaining a whole batch can take minutes, which is too long to wait for a cancellation.
-_EXPLAINED_AT_ONCE = 32
-
-
-class Labeller(Protocol):
-    def predict(self, texts: list[str]) -> list[Prediction]: ...
-    def explain(self, texts: list[str]) -> list[Explanation]: ...
 
 
 class Labelling:
-    def __init__(self, classifier: Labeller, explain: bool) -> None:
-        self._classifier, self._explain = classifier, explain
+    def __init__(self, predictor: Predictor, explain: bool) -> None:
+        self._predictor, self._explain = predictor, explain
         self.columns = ["prediction", "confidence", "flags", *(["evidence"] if explain else [])]
-        self._rows = 0
-        self._labels: Counter[str] = Counter()
-        self._flags: Counter[str] = Counter()
+        self._lock = threading.Lock()
+        # The rows with each tuple of labels, or with `None`, and those with each tuple of flags.
+        self._labels: Counter[tuple[str, ...] | None] = Counter()
+        self._flags: Counter[tuple[str, ...]] = Counter()
 
     def run(
         self, source: StrPath, output: StrPath | None, options: ReadOptions, monitor: Monitor
@@ -49,41 +48,52 @@ class Labelling:
                 options,
                 notify=monitor.note,
                 progress=monitor.progress,
+                threads=self._predictor.threads,
             )
         monitor.note(self.summary())
         return rows
 
     def cells(self, texts: list[str]) -> list[Sequence[str | float | None]]:
-        if not self._explain:
-            return [self._counted(prediction) for prediction in self._classifier.predict(texts)]
-        explanations = self._classifier.explain(texts)
-        return [[*self._counted(each.prediction), str(each)] for each in explanations]
+        explanations = self._predictor.explain(texts) if self._explain else []
+        predictions = [
+            each.prediction for each in explanations
+        ] or self._predictor.predict_with_scores(texts)[0]
+        labels, confidence, flags = (list(map(attrgetter(name), predictions)) for name in _FIELDS)
+        examples = dict(zip(labels, predictions, strict=True))
+        with self._lock:
+            for label, rows in Counter(labels).items():
+                self._labels[None if label is None else examples[label].labels] += rows
+            self._flags.update(flags)
+        columns = [labels, np.round(confidence, 4).tolist(), map(" ".join, flags)]
+        return list(
+            zip(*columns, *([map(str, explanations)] if self._explain else []), strict=True)
+        )
 
     def _cancellable_cells(
         self, texts: list[str], monitor: Monitor
     ) -> list[Sequence[str | float | None]]:
-        cells, step = [], _EXPLAINED_AT_ONCE if self._explain else len(texts)
+        cells: list[Sequence[str | float | None]] = []
+        # Explaining a whole batch can take minutes, which is too long to wait for a cancellation.
+        step = self._predictor.affordable_explanations // 8 if self._explain else len(texts)
         for start in range(0, len(texts), step):
             monitor.check()
             cells += self.cells(texts[start : start + step])
         return cells
 
-    def _counted(self, prediction: Prediction) -> list[str | float | None]:
-        self._rows += 1
-        if prediction.label is not None:
-            self._labels.update(prediction.labels or [NONE])
-        for flag in prediction.flags:
-            self._flags[flag] += 1
-        return [prediction.label, round(prediction.confidence, 4), " ".join(prediction.flags)]
-
     def summary(self) -> Message:
-        labels = [f"{name} {count:,}" for name, count in self._labels.most_common()]
-        if len(labels) > _LABELS_IN_SUMMARY:
-            labels[_LABELS_IN_SUMMARY:] = ["…"]
-        flags = [f"{flag} {self._flags[flag]:,}" for flag in (~Flag(0)).names if self._flags[flag]]
+        by_label: Counter[str] = Counter()
+        for labels, rows in self._labels.items():
+            by_label.update(dict.fromkeys(() if labels is None else labels or [NONE], rows))
+        shown = [f"{name} {rows:,}" for name, rows in by_label.most_common()]
+        if len(shown) > _LABELS_IN_SUMMARY:
+            shown[_LABELS_IN_SUMMARY:] = ["…"]
+        by_flag = {
+            flag: sum(rows for flags, rows in self._flags.items() if flag in flags)
+            for flag in (~Flag(0)).names
+        }
         return Message(
             "{rows}. Labels: {labels}. Flags: {flags}.",
-            rows=Counted(self._rows, "row"),
-            labels=", ".join(labels) or Message("none"),
-            flags=", ".join(flags) or Message("none"),
+            rows=Counted(self._labels.total(), "row"),
+            labels=", ".join(shown) or Message("none"),
+            flags=", ".join(f"{flag} {n:,}" for flag, n in by_flag.items() if n) or Message("none"),
         )

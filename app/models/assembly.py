@@ -54,8 +54,10 @@ def wrap_custom_model(model: Any, manifest: Manifest) -> keras.Model:
     encoder, inputs = manifest.encoder, inputs_for(manifest.encoder)
     own = getattr(model, "input", None) if model.built else None
     try:
-        if isinstance(own, dict) or isinstance(own, list) and len(own) > 1:
-            given = keras.tree.map_structure(lambda tensor: inputs[tensor.name], own)
+        if isinstance(own, dict):
+            given: Any = {name: inputs[name] for name in own}
+        elif isinstance(own, list) and len(own) > 1:
+            given = [inputs[tensor.name] for tensor in own]
         else:
             given = inputs["tokens"]
         wrapped = with_manifest(inputs, model(given), manifest)

@@ -19,6 +19,7 @@ from bushu.formats.migrations import RENAMED_LAYERS
 from bushu.formats.weights import CONSTANTS, Floats, Weights
 from bushu.layers import LocalContextUnit, RadicalEmbedding
 from bushu.layers.aliases import Tensor
+from bushu.layers.lookups import PlaceVectors
 from bushu.layers.ngram_scores import ClassCounts, NgramScores
 from bushu.layers.pooling import MaskedPooling, MaskedSum
 from bushu.models.assembly import from_logits, inputs_for
@@ -61,7 +62,11 @@ def region_branch(
     # Keeps the summed half of the pooling on the scale of the maximum half.
     sum_scale: float = 0.3,
 ) -> Tensor:
-    """Logits. Training adds the input `own`, what each text added to the class counts."""
+    """Logits.
+
+    Training adds the input `own`, what each text added to the class counts. In place of `tokens`
+    it gives a batch's distinct characters as `words`, and their `positions`, which is quicker.
+    """
     encoder, task = manifest.encoder, manifest.task
     assert encoder.ngrams is not None
     counts = ClassCounts(
@@ -77,7 +82,11 @@ def region_branch(
         embedding, use_bias=False, kernel_initializer=initializer, name="count_projection"
     )(counts)
 
-    characters = character_vectors(inputs["tokens"], encoder, embedding)
+    if "tokens" in inputs:
+        characters = character_vectors(inputs["tokens"], encoder, embedding)
+    else:
+        distinct = character_vectors(inputs["words"], encoder, embedding)
+        characters = PlaceVectors()([distinct, inputs["positions"]])
     vectors = layers.Dropout(0.1, noise_shape=(None, None, 1))(MaskedSum()([characters, counts]))
     regions = region_features(vectors, features)
 

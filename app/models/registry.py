@@ -13,7 +13,7 @@ from typing import Any, Literal
 from bushu.datasets.errors import BushuError
 from bushu.datasets.text.presets import ENCODERS, EncoderPreset
 
-DEFAULT_MODEL = "radical-region"
+DEFAULT_MODEL, LINEAR_MODEL = "radical-region", "linear"
 # The architecture of a user's own Keras model.
 CUSTOM_MODEL = "custom"
 
@@ -29,6 +29,7 @@ class Architecture:
     fitting: Literal["end-to-end", "blended"] = "end-to-end"
     # It has `Weights`: it exports, runs without Keras, and is explained by attribution.
     exportable: bool = False
+    needs_keras: bool = True
     optimizer: str = "adam"
     learning_rate: float = 1e-3
     batch_size: int = 32
@@ -72,6 +73,7 @@ _ENTRIES = [
     Architecture(
         DEFAULT_MODEL, sizes={"embedding": 32, "features": 64}, fitting="blended", exportable=True
     ),
+    Architecture(LINEAR_MODEL, fitting="blended", exportable=True, needs_keras=False),
     _radical("radical", _RADICAL_SIZES),
     _radical("radical-highway", _RADICAL_SIZES),
     _radical("char-cnn", _RADICAL_SIZES | {"filters": 100}),

@@ -15,6 +15,12 @@ class Preset:
 CLASSIFIERS = {
     "zh-sentiment": Preset("Chinese reviews: positive or negative.", "zh", 1),
     "ja-sentiment": Preset("Japanese reviews: positive or negative.", "ja", 1),
+    "zh-sentiment-3way": Preset("Chinese text: positive, neutral or negative.", "zh", 1),
+    "ja-sentiment-3way": Preset("Japanese text: positive, neutral or negative.", "ja", 1),
+}
+BACKBONES = {
+    "zh": Preset("Chinese words' fields, meanings and polarity.", "zh", 1),
+    "ja": Preset("Japanese words' fields, meanings and polarity.", "ja", 1),
 }
 
 

@@ -1,38 +1,39 @@
-"""Sharing out the default model's score among the characters of a text."""
+"""Sharing out the default model's score among the characters of each text, in plain NumPy."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bushu.datasets.text import ngrams
 from bushu.datasets.text.characters import GAP, Characters
-from bushu.formats.weights import Floats, RegionWeights
-from bushu.runtime.numpy_scorer import (
-    NumpyScorer,
-    context_units,
-    count_vectors,
-    region_features,
-    region_products,
-)
+from bushu.formats.weights import Floats, RegionWeights, Weights
+from bushu.runtime import forward
 
 
-def character_weights(scorer: NumpyScorer, normalised: str, direction: Floats) -> NDArray:
-    """What each character adds to `logits @ direction`.
+def character_weights(
+    weights: Weights,
+    characters: Characters,
+    signed_ids: NDArray[np.int32],
+    embedded: Floats | None,
+    directions: Floats,
+) -> NDArray:
+    """What each character adds to its text's `logits @ direction`.
 
     The n-gram branch is a plain sum. The region branch is shared out by gradient times input.
     An n-gram's share is spread evenly over its characters, and over its repeats.
     """
-    characters, weights = Characters.of([normalised]), scorer.weights
-    ids = np.abs(scorer.ngram_ids(characters))
-    _, which, repeats = np.unique(ids, return_inverse=True, return_counts=True)
-    shares = weights.ngram_scores[ids] @ direction / repeats[which] / np.sqrt(len(normalised))
+    ids, owners = np.abs(signed_ids), characters.owners
+    pairs = owners[:, None] << 32 | ids
+    _, which, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
+    scaled = (directions / forward.root_lengths(characters))[owners]
+    shares = np.einsum("pkl,pl->pk", weights.ngram_scores[ids], scaled) / repeats[which]
     own = np.zeros(len(ids))
-    if region := weights.region:
-        character_vectors = scorer.character_vectors(characters.codes)
-        vectors = character_vectors + count_vectors(region, ids)
-        gradients = _vector_gradients(region, vectors, characters, direction)
+    if (region := weights.region) and embedded is not None:
+        vectors = embedded + forward.count_vectors(region, ids)
+        gradients = _vector_gradients(region, vectors, characters, directions)
         counts = region.count_features[ids]
-        shares += (counts * (gradients @ region.count_kernel.T).reshape(counts.shape)).sum(axis=2)
-        own = (character_vectors * gradients).sum(axis=1)
+        by_count = (gradients @ region.count_kernel.T).reshape(counts.shape)
+        shares += np.einsum("pkc,pkc->pk", counts, by_count)
+        own = (embedded * gradients).sum(axis=1)
 
     begin, end = ngrams.spans(characters)
     each = (shares.T / np.maximum(end - begin, 1)).ravel()
@@ -41,18 +42,24 @@ def character_weights(scorer: NumpyScorer, normalised: str, direction: Floats) -
 
 
 def _vector_gradients(
-    region: RegionWeights, vectors: Floats, characters: Characters, direction: Floats
-) -> Floats:
+    region: RegionWeights, vectors: Floats, characters: Characters, directions: Floats
+) -> NDArray:
     """The gradient at each position's vector, with the units held fixed."""
-    products = region_products(region, vectors, characters)[:, GAP:-GAP]
-    features = region_features(region, products)
-    length = len(features)
-    by_maximum, by_sum = np.split(region.output_kernel @ direction, 2)
-    feature_gradients = np.tile(by_sum * region.sum_scale / np.sqrt(length), (length, 1))
-    feature_gradients[features.argmax(axis=0), np.arange(len(by_maximum))] += by_maximum
-    region_gradients = (feature_gradients * (features > 0)) @ region.feature_kernel.T
+    products = forward.region_products(region, vectors, characters)
+    features = forward.region_features(region, products) * characters.real[:, None]
+    by_maximum, by_sum = np.split(directions @ region.output_kernel.T, 2, axis=1)
+    by_feature = (by_sum * region.sum_scale / forward.root_lengths(characters))[characters.owners]
+    columns = np.arange(features.shape[1])
+    for start, length, slopes in zip(
+        characters.starts, characters.lengths, by_maximum, strict=True
+    ):
+        by_feature[start + features[start : start + length + 1].argmax(axis=0), columns] += slopes
+    by_region = (by_feature * (features > 0)) @ region.feature_kernel.T
 
-    winners, gradients = products.argmax(axis=0), np.zeros_like(vectors)
-    for column, unit in enumerate(context_units(region, vectors[GAP:-GAP])):
-        gradients[column : column + length] += region_gradients * unit * (winners == column)
+    maxima, gradients = products.max(axis=0), np.zeros_like(vectors)
+    for column, unit in enumerate(forward.context_units(region, vectors)):
+        # Of equal products, the first takes it all.
+        taken = by_region * (products[column] == maxima)
+        gradients += np.roll(taken * unit, column - GAP, axis=0)
+        by_region -= taken
     return gradients

@@ -1,113 +1,114 @@
-"""From a model's scores to the spans of the original text that caused them."""
+"""From a model's scores to the words of the original texts that caused them."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.datasets.text import characters as kinds
-from bushu.datasets.text import ngrams
-from bushu.datasets.text.characters import Characters
+from bushu.datasets.text.characters import GAP, IDEOGRAPH, PUNCTUATION, SPACE, Characters
 from bushu.datasets.text.encoder import COMPONENT_MARK, TextEncoder
-from bushu.datasets.text.normalise import origins
 from bushu.datasets.text.radicals import is_han, printable
-from bushu.results import Span
-from bushu.runtime.attribution import character_weights
-from bushu.runtime.numpy_scorer import NumpyScorer
+from bushu.formats.manifest import Manifest
+from bushu.formats.weights import Floats
+from bushu.presets.lexicon import word_splitter
+from bushu.results import Explanation, Prediction, Span
 from bushu.runtime.scorer import Scorer
+from bushu.runtime.spans import strongest_runs
 
-MOST_FOR, MOST_AGAINST = 5, 3
-# A span grows while a neighbour has this share of its peak, and by at most so many pieces.
-_GROWTH_SHARE, _LONGEST = 0.3, 4
-_WEAKEST_SHARE = 0.15
-_MOST_DELETIONS = 60
-
-Explainer = Callable[[str, str, NDArray], tuple[Span, ...]]
+_MAX_DELETIONS = 60
+# Given texts and a direction for each, what their characters add to the logits along it.
+Weigh = Callable[[Sequence[str], Floats], NDArray]
 
 
-def by_attribution(scorer: NumpyScorer) -> Explainer:
-    def weigh(normalised: str, starts: NDArray, direction: NDArray) -> NDArray:
-        return np.add.reduceat(character_weights(scorer, normalised, direction), starts)
+def explain(
+    manifest: Manifest,
+    weigh: Weigh,
+    texts: list[str],
+    predictions: list[Prediction],
+    scores: Floats,
+) -> list[Explanation]:
+    encoder = manifest.encoder
+    normalised = encoder.normalise(texts)
+    characters = Characters.of(normalised)
+    rows, directions = manifest.task.directions(scores)
+    found = weigh([normalised[row] for row in rows.tolist()], directions)
+    # Of several labels, a character counts for the one that it does most for.
+    lengths, weights = characters.lengths[rows], np.where(characters.real, -np.inf, 0)
+    shifts = characters.starts[rows] - (np.cumsum(lengths) - lengths)
+    np.maximum.at(weights, np.repeat(shifts, lengths) + np.arange(len(found)), found.astype(float))
 
-    def inseparable(normalised: str) -> NDArray:
-        characters, index = Characters.of([normalised]), scorer.manifest.encoder.ngrams
-        assert index is not None
-        ids = index.find(ngrams.hashes(characters)[:2, characters.real])
-        singles, pairs = scorer.weights.frequencies[ids]
-        return pairs[1:] >= np.maximum(np.minimum(singles[1:], singles[:-1]) / 2, 3)
-
-    return partial(_find_spans, weigh, inseparable)
-
-
-def by_deletion(scorer: Scorer) -> Explainer:
-    return partial(_find_spans, partial(_deletion_weights, scorer), lambda _: np.array(False))
-
-
-def _find_spans(
-    weigh: Callable[[str, NDArray, NDArray], NDArray],
-    inseparable: Callable[[str], NDArray],
-    text: str,
-    normalised: str,
-    directions: NDArray,
-) -> tuple[Span, ...]:
-    """The spans that most raise or lower the logits along any of the directions."""
-    kind = Characters.of([normalised]).kinds[kinds.GAP : -kinds.GAP]
-    places = np.array(origins(text))
-    # No span ends inside a piece: a word, or what came from one character of the original.
-    joined = (kind[1:] == kinds.LETTER) & (kind[:-1] == kinds.LETTER) | (np.diff(places[:, 0]) == 0)
-    joined |= inseparable(normalised) & (kind[1:] >= kinds.HIRAGANA) & (kind[1:] == kind[:-1])
-    starts = np.flatnonzero(np.append(True, ~joined))
-    stops = np.append(starts[1:], len(kind))
-    weights = np.max([weigh(normalised, starts, direction) for direction in directions], axis=0)
-    breaks = np.isin(kind[starts], (kinds.SPACE, kinds.PUNCTUATION))
-    spans = []
-    for first, last in _runs(np.where(breaks, 0, weights)):
-        start, end = int(places[starts[first], 0]), int(places[stops[last] - 1, 1])
-        spans.append(Span(start, end, text[start:end], float(weights[first : last + 1].sum())))
-    spans.sort(key=lambda span: -abs(span.weight))
-    return tuple(s for s in spans if abs(s.weight) >= _WEAKEST_SHARE * abs(spans[0].weight))
+    spans = _spans(characters, weights, encoder.lang)
+    is_new = (characters.kinds == IDEOGRAPH) & ~encoder.alphabet_mask.take(characters.codes)
+    has_unseen, aligned = characters.count(is_new).tolist(), encoder.are_aligned(texts, normalised)
+    explanations = []
+    for row, (text, own) in enumerate(zip(texts, spans, strict=True)):
+        origins = None if aligned[row] else encoder.origins(text)
+        located = own if origins is None else _located(own, origins)
+        evidence = tuple([Span(a, b, text[a:b], weight) for a, b, weight in located])
+        unseen = _unseen_parts(encoder, text, normalised[row], origins) if has_unseen[row] else {}
+        explanations.append(Explanation(text, predictions[row], evidence, unseen))
+    return explanations
 
 
-def _runs(weights: NDArray) -> list[tuple[int, int]]:
-    runs = []
-    for sign, most in ((1, MOST_FOR), (-1, MOST_AGAINST)):
-        left = np.pad(sign * weights, 1)
-        for _ in range(most):
-            first = last = int(left.argmax())
-            least = _GROWTH_SHARE * left[first]
-            if least <= 0:
-                break
-            while last - first + 1 < _LONGEST and max(left[first - 1], left[last + 1]) >= least:
-                if left[first - 1] > left[last + 1]:
-                    first -= 1
-                else:
-                    last += 1
-            # The pieces beside a span are its fringe, and would make poor spans themselves.
-            left[first - 1 : last + 2] = 0
-            runs.append((first - 1, last - 1))
-    return runs
+def by_deletion(scorer: Scorer) -> Weigh:
+    """For any architecture: how far the score falls when each word, or group, is deleted."""
+    task, splitter = scorer.manifest.task, word_splitter(scorer.manifest.encoder.lang)
+
+    def weigh_one(text: str, direction: Floats) -> NDArray:
+        weights = np.zeros(len(text))
+        starts = np.flatnonzero(splitter.starts(Characters.of([text]))[GAP:-GAP])
+        if text:
+            groups = np.array_split(starts, min(len(starts), _MAX_DELETIONS))
+            edges = [*(group[0] for group in groups), len(text)]
+            shortened = [text[:a] + text[b:] for a, b in zip(edges, edges[1:], strict=False)]
+            margins = task.logits(scorer.score([text, *shortened])[0]) @ direction
+            sizes = np.array([len(group) for group in groups])
+            weights[starts] = np.repeat((margins[0] - margins[1:]) / sizes, sizes)
+        return weights
+
+    return lambda texts, directions: np.concatenate(list(map(weigh_one, texts, directions)))
 
 
-def _deletion_weights(model: Scorer, text: str, starts: NDArray, direction: NDArray) -> NDArray:
-    """For any architecture: how far the score falls when each piece, or group, is deleted."""
-    groups = np.array_split(np.arange(len(starts)), min(len(starts), _MOST_DELETIONS))
-    edges = [*(starts[group[0]] for group in groups), len(text)]
-    shortened = [text[:start] + text[stop:] for start, stop in zip(edges, edges[1:], strict=False)]
-    margins = model.manifest.task.logits(model.score([text, *shortened])[0]) @ direction
-    sizes = np.array([len(group) for group in groups])
-    return np.repeat((margins[0] - margins[1:]) / sizes, sizes)
+def _spans(
+    characters: Characters, weights: NDArray, lang: str
+) -> list[list[tuple[int, int, float]]]:
+    """Each text's strongest runs of whole words, by their places in the normalised text."""
+    starts = np.flatnonzero(word_splitter(lang).starts(characters))
+    sizes = np.diff(starts, append=len(weights))
+    is_break = np.isin(characters.kinds[starts], (SPACE, PUNCTUATION))
+    by_word = np.where(is_break, 0, np.add.reduceat(weights, starts))
+    texts, first, last, totals = strongest_runs(
+        by_word, sizes, np.searchsorted(starts, characters.starts)
+    )
+    offsets = characters.starts[texts]
+    columns = (starts[first] - offsets, starts[last] + sizes[last] - offsets, totals)
+    runs = list(zip(*(column.tolist() for column in columns), strict=True))
+    bounds = np.searchsorted(texts, np.arange(len(characters.starts) + 1)).tolist()
+    return [runs[a:b] for a, b in zip(bounds, bounds[1:], strict=False)]
 
 
-def unseen_parts(encoder: TextEncoder, text: str, normalised: str) -> dict[str, str]:
+def _located(
+    runs: list[tuple[int, int, float]], origins: list[tuple[int, int]]
+) -> list[tuple[int, int, float]]:
+    """By their places in the original. Two that came from one character of it cannot both stay."""
+    located: list[tuple[int, int, float]] = []
+    for first, stop, weight in runs:
+        start, end = origins[first][0], origins[stop - 1][1]
+        if all(end <= a or b <= start for a, b, _ in located):
+            located.append((start, end, weight))
+    return located
+
+
+def _unseen_parts(
+    encoder: TextEncoder, text: str, normalised: str, origins: list[tuple[int, int]] | None
+) -> dict[str, str]:
     """The known parts of each Han character that training never showed."""
     unseen = {}
-    places: list[tuple[int, int]] = []
     for character in dict.fromkeys(normalised):
-        if is_han(character) and character not in encoder.alphabet:
+        if not encoder.alphabet_mask[ord(character)] and is_han(character):
             symbols = encoder.character_symbols(character)
             parts = "".join(s.lstrip(COMPONENT_MARK) for s in symbols if s in encoder.symbol_ids)
+            at = normalised.index(character)
             if parts:
-                places = places or origins(text)
-                unseen[text[slice(*places[normalised.index(character)])]] = printable(parts)
+                unseen[text[slice(*origins[at])] if origins else text[at]] = printable(parts)
     return unseen

@@ -11,12 +11,13 @@ from bushu.datasets.text.padding import padded_sizes
 from bushu.formats import keras_file
 from bushu.formats.manifest import Manifest
 from bushu.formats.weights import Floats
+from bushu.runtime.scorer import Scorer
 
 _TOKENS_PER_BATCH = 8192
 _MAX_ROWS = 64
 
 
-class KerasScorer:
+class KerasScorer(Scorer):
     def __init__(self, model: Any, manifest: Manifest) -> None:
         self._model, self.manifest = model, manifest
         # On JAX, Keras swaps a model's variables in and out during a call.

@@ -8,9 +8,11 @@ from pathlib import Path
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
 from bushu.formats import keras_file, npz
+from bushu.formats.manifest import Manifest
 from bushu.formats.weights import Weights
 from bushu.presets import CLASSIFIERS, preset_path
 from bushu.runtime.keras_scorer import KerasScorer
+from bushu.runtime.kernel_scorer import KernelScorer, compiled_kernel
 from bushu.runtime.numpy_scorer import NumpyScorer
 from bushu.runtime.scorer import Scorer
 
@@ -18,11 +20,16 @@ MAX_KERAS_BYTES = 1_000_000_000
 MAX_NPZ_BYTES = 100_000_000
 
 
+def plain_scorer(manifest: Manifest, weights: Weights, file: bytes | None = None) -> NumpyScorer:
+    """By the compiled kernel where it was built, and otherwise by NumPy."""
+    return (KernelScorer if compiled_kernel() else NumpyScorer)(manifest, weights, file)
+
+
 def without_keras(scorer: Scorer) -> NumpyScorer:
     """An exportable model's plain form, whichever kind of file it came from."""
     if isinstance(scorer, NumpyScorer):
         return scorer
-    return NumpyScorer(scorer.manifest, Weights.from_arrays(scorer.arrays()))
+    return plain_scorer(scorer.manifest, Weights.from_arrays(scorer.arrays()))
 
 
 def open_model(name: StrPath) -> Scorer:
@@ -64,7 +71,7 @@ def from_bytes(data: bytes, source: str, trusted: bool = False) -> Scorer:
                 size = sum(member.file_size for member in archive.infolist())
                 _check_size(size, MAX_NPZ_BYTES if is_npz else MAX_KERAS_BYTES, source)
             if is_npz:
-                return NumpyScorer(*npz.unpack(archive, source), data)
+                return plain_scorer(*npz.unpack(archive, source), data)
             return _open_keras(data, archive, source)
     except BushuError:
         raise

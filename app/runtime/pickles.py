@@ -12,8 +12,7 @@ from bushu.formats.manifest import Manifest
 from bushu.formats.migrations import upgrade_weights
 from bushu.formats.weights import Weights
 from bushu.results import ClassScores, Evaluation
-from bushu.runtime.loading import from_bytes
-from bushu.runtime.numpy_scorer import NumpyScorer
+from bushu.runtime.loading import from_bytes, plain_scorer
 from bushu.runtime.scorer import Scorer
 from bushu.tasks import SingleLabel
 
@@ -31,7 +30,7 @@ class _KerasModel:
 def _numpy_model(old_manifest: _Fields, old_weights: _Fields) -> Scorer:
     fields = dict(vars(old_manifest))
     manifest = Manifest(task=SingleLabel(tuple(fields.pop("labels"))), **fields)
-    return NumpyScorer(manifest, Weights.from_arrays(upgrade_weights(vars(old_weights))))
+    return plain_scorer(manifest, Weights.from_arrays(upgrade_weights(vars(old_weights))))
 
 
 _OLD_NAMES: dict[str, dict[str, Any]] = {

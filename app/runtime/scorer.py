@@ -1,13 +1,21 @@
 """What every way of running a model offers. Callers never ask which they hold."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bushu.datasets.text.familiarity import count_characters
 from bushu.formats.manifest import Manifest
 from bushu.formats.weights import Floats
+
+
+class Scores(NamedTuple):
+    probabilities: Floats
+    truncated: NDArray[np.bool_]
+    # As `count_characters` gives them.
+    counts: NDArray[np.int32]
 
 
 @runtime_checkable
@@ -15,9 +23,18 @@ class Scorer(Protocol):
     """Safe to share between threads."""
 
     manifest: Manifest
+    # Whether it works without the GIL, on one core, so that threads of it add up.
+    scales_with_threads: bool = False
 
     def score(self, normalised: Sequence[str]) -> tuple[Floats, NDArray[np.bool_]]:
         """Probabilities, and which texts had more tokens than the model reads."""
+
+    def score_raw(self, texts: Sequence[str]) -> Scores:
+        encoder = self.manifest.encoder
+        normalised = encoder.normalise(texts)
+        probabilities, too_long = self.score(normalised)
+        counts = count_characters(normalised, encoder.alphabet_mask)
+        return Scores(probabilities, too_long | encoder.are_cut(texts), counts)
 
     def arrays(self) -> dict[str, Any]:
         """The arrays of `Weights` that it has, if its architecture is exportable."""

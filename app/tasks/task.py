@@ -115,6 +115,9 @@ class Task(ABC):
         """The task with whatever validation rows can choose for it."""
         return self
 
+    def hardened(self, soft_targets: NDArray) -> Floats:
+        return self.chosen(soft_targets).astype(np.float32)
+
     def is_right(self, probabilities: NDArray, truth: Sequence[str]) -> NDArray[np.bool_]:
         given = self.decide(probabilities)[0]
         return np.array([a == b for a, b in zip(given, truth, strict=True)])

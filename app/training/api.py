@@ -8,10 +8,12 @@ from typing import Any, Unpack
 
 from bushu.backend import require_training
 from bushu.classifier import Classifier
-from bushu.datasets.examples import read_examples
+from bushu.datasets.errors import BushuError, require
+from bushu.datasets.examples import read_examples, read_texts
 from bushu.datasets.files import StrPath, check_output
-from bushu.datasets.messages import Message
+from bushu.datasets.messages import Message, Option
 from bushu.datasets.tables import ReadOptions
+from bushu.datasets.tables.table import as_list
 from bushu.datasets.text.radicals import RadicalFiles
 from bushu.datasets.text.segment import check_language
 from bushu.labelling import TableOptions
@@ -19,7 +21,7 @@ from bushu.progress import Listener, Monitor
 from bushu.progress.interrupts import uninterrupted
 from bushu.runtime import saving
 from bushu.training.fitting import fit
-from bushu.training.settings import check_settings
+from bushu.training.settings import AUTO, Settings, Teacher, check_settings
 
 
 def train(
@@ -41,6 +43,9 @@ def train(
     verbose: bool = True,
     multi_label: bool = False,
     output: StrPath | None = None,
+    backbone: StrPath | None = AUTO,
+    teacher: StrPath | None = None,
+    unlabelled: Any = None,
     on_event: Listener | None = None,
     cancel: threading.Event | None = None,
     ui_lang: str | None = None,
@@ -51,7 +56,7 @@ def train(
     Args:
         texts: A list or Series of texts. Or a labelled file or DataFrame, with no `labels`.
         labels: One for each text. With `multi_label`, a list or a cell such as `"price,food"`.
-        model: `radical-region` by default, or one of the papers' models.
+        model: `radical-region` by default, `linear`, or one of the papers' models.
         lang: `zh`, `ja` or `en`. By default it is told from the texts.
         epochs: The most passes over the data. Training stops sooner if it stalls.
         seed: The same seed gives the same model.
@@ -66,6 +71,9 @@ def train(
         verbose: Show progress on stderr.
         multi_label: A text has any number of labels.
         output: A `.keras` file to save the model in, or a `.npz` to export it to.
+        backbone: By default that of the texts' language. `"none"` trains without one.
+        teacher: A Hugging Face text encoder, by name or folder, to label the `unlabelled` texts.
+        unlabelled: For the teacher: texts, a file or a DataFrame.
         on_event: Called with each `Event`.
         cancel: Set it from another thread to stop, as Ctrl-C does.
         ui_lang: The report's language: `zh`, `ja` or `en`. By default, the text's.
@@ -83,20 +91,27 @@ def train(
     settings = check_settings(
         model, lang=lang, epochs=epochs, seed=seed, start_from=start_from, radicals=radicals,
         splitting=splitting, tokens=tokens, sizes=sizes, max_minutes=max_minutes,
+        backbone=backbone,
     )  # fmt: skip
     ui_lang = ui_lang and check_language(ui_lang)
-    require_training()
+    require_training(settings.architecture.needs_keras or Path(output or "").suffix in saving.KERAS)
+    _check_teacher(teacher, unlabelled, settings)
     if output is not None:
-        saving.check_model_output(output, saving.KERAS + saving.EXPORTS, [texts, start_from])
+        saving.check_model_output(
+            output, saving.KERAS + saving.EXPORTS, [texts, start_from, unlabelled]
+        )
         if Path(output).suffix in saving.EXPORTS:
             saving.check_exportable(settings.model)
     if report is not None:
-        check_output(report, [texts, start_from, output])
+        check_output(report, [texts, start_from, unlabelled, output])
     monitor = Monitor(verbose, on_event, cancel)
     examples = read_examples(
         texts, labels, ReadOptions(**table), stars=stars, multi_label=multi_label,
         notify=monitor.note,
     )  # fmt: skip
+    if teacher is not None:
+        others = _read_unlabelled(unlabelled, ReadOptions(**table), monitor)
+        settings = replace(settings, teacher=Teacher(teacher, others))
     outcome = fit(examples, replace(settings, cross_validate=report is not None), monitor)
     if output is not None:
         with uninterrupted():
@@ -112,3 +127,23 @@ def train(
         )
         monitor.note(Message("Wrote {path}.", path=report))
     return Classifier(outcome.scorer)
+
+
+def _check_teacher(teacher: StrPath | None, unlabelled: Any, settings: Settings) -> None:
+    if (teacher is None) != (unlabelled is None):
+        raise BushuError(
+            "{teacher} and {unlabelled} go together: the teacher labels those texts.",
+            teacher=Option("teacher"),
+            unlabelled=Option("unlabelled"),
+        )
+    if teacher is not None and settings.architecture.fitting != "blended":
+        raise BushuError("{model} cannot learn from a teacher.", model=settings.model)
+    if teacher is not None:
+        require("teacher", "Learning from a teacher", "transformers", "torch")
+
+
+def _read_unlabelled(data: Any, options: ReadOptions, monitor: Monitor) -> list[str]:
+    """The labelled table's text column applies to this one if it goes by name."""
+    names = as_list(options.text_column)
+    by_name = bool(names) and not any(name.isdecimal() for name in names)
+    return read_texts(data, ReadOptions(names if by_name else None), notify=monitor.note)

@@ -14,6 +14,10 @@ from bushu.tasks import Task
 _WEIGHT_PENALTY = 3.0
 _BIAS_PENALTY = 2.0
 _SCALE_PENALTY = 4.0
+# A model that says nearly nothing of the validation rows must not be scaled up to match the rest.
+_MIN_SPREAD = 0.05
+# A dozen validation rows can all be wrong by luck, and must not silence the model.
+_PRIOR_TOTAL, _TOTAL_PENALTY = 2.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ def fit_blend(
     stacked = np.stack(list(parts.values()), axis=-1).astype(np.float64)
     offsets, prior_bias = task.baseline(stacked, targets)
     stacked -= offsets
-    spreads = np.sqrt((stacked**2).mean(axis=(0, 1))).clip(1e-6)
+    spreads = np.sqrt((stacked**2).mean(axis=(0, 1))).clip(_MIN_SPREAD)
     stacked /= spreads
     rows, labels, models = stacked.shape
     prior = np.array([prior_shares[name] for name in parts], dtype=float)
@@ -50,7 +54,10 @@ def fit_blend(
         deviation = weights - prior * weights.sum()
         loss += _WEIGHT_PENALTY * deviation @ deviation + _BIAS_PENALTY * bias @ bias
         loss += _SCALE_PENALTY * log_scales @ log_scales
+        shortfall = min(np.log(weights.sum() / _PRIOR_TOTAL), 0)
+        loss += _TOTAL_PENALTY * shortfall**2
         by_weight = np.tensordot(errors * scales, stacked, 2)
+        by_weight += 2 * _TOTAL_PENALTY * shortfall / weights.sum()
         by_weight += 2 * _WEIGHT_PENALTY * (deviation - prior @ deviation)
         by_bias = errors.sum(axis=0) + 2 * _BIAS_PENALTY * bias
         by_scale = (errors * scaled).sum(axis=0) + 2 * _SCALE_PENALTY * log_scales

@@ -1,7 +1,7 @@
 """Training texts as a model sees them, and their split."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,32 +16,53 @@ from bushu.datasets.text.normalise import ScriptFolding, chinese_folding
 from bushu.datasets.text.segment import detect_language
 from bushu.formats.manifest import Manifest
 from bushu.formats.weights import Floats
+from bushu.presets import BACKBONES
+from bushu.presets.backbone import Backbone, open_backbone
 from bushu.tasks import Task, task_for
-from bushu.training.settings import Settings
+from bushu.training.settings import AUTO, Settings
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Normalised texts with their targets, and an encoder that has not learnt them yet."""
+    """Normalised texts, and an encoder that has not learnt them yet.
+
+    The first rows have `targets`. Any others are labelled by `teach`, from a choice of the first.
+    """
 
     texts: list[str]
     targets: Floats
     task: Task
     encoder: TextEncoder
+    backbone: Backbone | None = None
+    # The backbone's weights for the region branch, if they fit the encoder and the sizes.
+    reader: dict[str, Floats] = field(default_factory=dict)
+    teach: Callable[[NDArray[np.bool_]], Floats] | None = None
 
     @classmethod
     def of(cls, examples: Examples, settings: Settings) -> "Corpus":
-        encoder, task = initial_encoder(examples.texts, settings), task_for(examples)
-        return cls(encoder.normalise(examples.texts), task.targets(examples.labels), task, encoder)
+        encoder, backbone, reader = starting_point(examples.texts, settings)
+        task, texts = task_for(examples), encoder.normalise(examples.texts)
+        return cls(texts, task.targets(examples.labels), task, encoder, backbone, reader)
+
+    @property
+    def labelled_rows(self) -> int:
+        return len(self.targets)
+
+    def targets_given(self, chosen: NDArray[np.bool_]) -> Floats:
+        """Every row's. A teacher's owe nothing to the labels of the rows that are not chosen."""
+        if self.teach is None:
+            return self.targets
+        return np.vstack([self.targets, self.teach(chosen[: self.labelled_rows])])
 
     def folds(self, count: int, seed: int) -> NDArray[np.int64]:
-        assigned = assign_folds(self.texts, self.task.strata(self.targets), count, seed)
+        labelled = self.texts[: self.labelled_rows]
+        assigned = assign_folds(labelled, self.task.strata(self.targets), count, seed)
         if assigned.max() < 0:
             raise BushuError(
                 "Every class has only one distinct text, so none can be held out to check the "
                 "model. Add more rows."
             )
-        return assigned
+        return np.pad(assigned, (0, len(self.texts) - len(labelled)), constant_values=-1)
 
     def manifest(self, settings: Settings, encoder: TextEncoder, learnt: list[str]) -> Manifest:
         return Manifest(
@@ -49,30 +70,64 @@ class Corpus:
             self.task,
             encoder,
             dict(settings.sizes),
-            seen=settings.seen.including(learnt),
+            seen=settings.seen.including(learnt[: self.labelled_rows]),
             bilingual=is_bilingual(learnt),
         )
 
 
-def initial_encoder(texts: Sequence[str], settings: Settings) -> TextEncoder:
-    """The encoder that the model calls for, before it has learnt these texts' vocabulary."""
+def starting_point(
+    texts: Sequence[str], settings: Settings
+) -> tuple[TextEncoder, Backbone | None, dict[str, Floats]]:
+    """The encoder before it has learnt these texts, any backbone, and its weights that fit."""
     lang = settings.lang or detect_language(texts)
-    if settings.pretrained is None:
-        preset = settings.architecture.encoder
-        preset = replace(preset, max_tokens=settings.sizes.get("length", preset.max_tokens))
-        blank = TextEncoder.blank(
-            preset, lang, settings.tokens, settings.radicals, settings.splitting
+    backbone = _backbone(lang, settings)
+    if settings.pretrained is not None:
+        return (
+            _pretrained_encoder(settings.pretrained.manifest.encoder, lang, settings),
+            backbone,
+            {},
         )
-        return blank if settings.fold_scripts else replace(blank, folding=ScriptFolding())
-    encoder = settings.pretrained.manifest.encoder
-    if lang != encoder.lang and settings.lang is None:
-        raise BushuError(
-            "The pretrained model reads {theirs}, and these texts look like {ours}. To go on "
-            "anyway, name their language with {option}.",
-            theirs=encoder.lang,
-            ours=lang,
-            option=Option("lang"),
-        )
+    if backbone is None:
+        return _blank_encoder(lang, settings), None, {}
+    encoder = replace(backbone.manifest.encoder, cleaning=settings.cleaning)
+    if (
+        settings.sizes == backbone.manifest.sizes
+        and settings.radicals == backbone.manifest.encoder.radicals
+    ):
+        return encoder, backbone, backbone.reader
+    radicals = settings.architecture.encoder.radicals_from(settings.radicals)
+    return replace(encoder, vocabulary=(), radicals=radicals), backbone, {}
+
+
+def _backbone(lang: str, settings: Settings) -> Backbone | None:
+    if settings.backbone is None or (settings.backbone == AUTO and lang not in BACKBONES):
+        return None
+    backbone = open_backbone(lang if settings.backbone == AUTO else settings.backbone)
+    _check_language(backbone.manifest.encoder.lang, lang, settings)
+    return backbone
+
+
+def _blank_encoder(lang: str, settings: Settings) -> TextEncoder:
+    preset = settings.architecture.encoder
+    preset = replace(preset, max_tokens=settings.sizes.get("length", preset.max_tokens))
+    blank = TextEncoder.blank(preset, lang, settings.tokens, settings.radicals, settings.splitting)
+    folding = blank.folding if settings.fold_scripts else ScriptFolding()
+    return replace(blank, folding=folding, cleaning=settings.cleaning)
+
+
+def _pretrained_encoder(encoder: TextEncoder, lang: str, settings: Settings) -> TextEncoder:
+    _check_language(encoder.lang, lang, settings)
     if lang == "zh" and not encoder.folding.source:
         encoder = replace(encoder, folding=chinese_folding())
     return replace(encoder, lang=lang)
+
+
+def _check_language(theirs: str, ours: str, settings: Settings) -> None:
+    if theirs != ours and settings.lang is None:
+        raise BushuError(
+            "The pretrained model reads {theirs}, and these texts look like {ours}. To go on "
+            "anyway, name their language with {option}.",
+            theirs=theirs,
+            ours=ours,
+            option=Option("lang"),
+        )

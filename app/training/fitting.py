@@ -1,22 +1,37 @@
 """From examples and settings to a trained model, with a summary for the user."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from bushu.backend import start_training
+from bushu.datasets.errors import BushuError
 from bushu.datasets.examples import Examples
 from bushu.datasets.messages import Listed, Message
-from bushu.progress import Monitor
+from bushu.progress import Cancelled, Monitor
 from bushu.report import findings
 from bushu.training.corpus import Corpus
 from bushu.training.loop import Trainer
 from bushu.training.outcome import Outcome
-from bushu.training.settings import Settings
+from bushu.training.settings import Settings, Teacher
 
 
 def fit(examples: Examples, settings: Settings, monitor: Monitor) -> Outcome:
     corpus = Corpus.of(examples, settings)
+    if settings.architecture.fitting == "blended" and settings.seen.are_among(corpus.texts):
+        # Validation rows would flatter it, and the blend would then keep its old mistakes.
+        monitor.note(
+            Message(
+                "These rows hold nearly all that the pretrained model learnt from, so it has "
+                "nothing to add: training afresh."
+            )
+        )
+        earlier = corpus.encoder
+        settings = replace(
+            settings, pretrained=None, radicals=earlier.radicals, cleaning=earlier.cleaning
+        )
+        corpus = Corpus.of(examples, settings)
     monitor.note(
         Message(
             "Training {model} on {rows:,} rows with {labels} labels (language: {lang}).",
@@ -27,7 +42,17 @@ def fit(examples: Examples, settings: Settings, monitor: Monitor) -> Outcome:
         )
     )
     monitor.check()
-    start_training()
+    if settings.teacher is None:
+        outcome = _train(corpus, settings, monitor)
+    else:
+        outcome = _train_with_teacher(corpus, settings, settings.teacher, monitor)
+    _summarise(examples, corpus, outcome, monitor)
+    return outcome
+
+
+def _train(corpus: Corpus, settings: Settings, monitor: Monitor) -> Outcome:
+    if settings.architecture.needs_keras:
+        start_training()
     if settings.architecture.fitting == "blended":
         from bushu.training.blended import train_blended as train
     else:
@@ -35,9 +60,32 @@ def fit(examples: Examples, settings: Settings, monitor: Monitor) -> Outcome:
     trainer = Trainer(monitor, settings.max_minutes)
     with monitor.stage(Message("Training")):
         outcome = train(corpus, settings, trainer)
-    outcome = replace(outcome, interrupted=trainer.interrupted, timed_out=trainer.timed_out)
-    _summarise(examples, corpus, outcome, monitor)
-    return outcome
+    return replace(outcome, interrupted=trainer.interrupted, timed_out=trainer.timed_out)
+
+
+def _train_with_teacher(
+    corpus: Corpus, settings: Settings, teacher: Teacher, monitor: Monitor
+) -> Outcome:
+    from bushu.training.teachers.distillation import distil
+    from bushu.training.teachers.encoder import FrozenEncoder
+
+    known = {"", *corpus.texts}
+    unlabelled = [
+        t for t in dict.fromkeys(corpus.encoder.normalise(teacher.texts)) if t not in known
+    ]
+    if not unlabelled:
+        raise BushuError("Every unlabelled text is among the labelled ones. Give other texts.")
+    if settings.architecture.needs_keras:
+        start_training()
+    encoder = FrozenEncoder(teacher.name)
+    train = partial(_train, settings=settings, monitor=monitor)
+    alone = train(corpus)
+    try:
+        if not (alone.interrupted or alone.timed_out):
+            return distil(corpus, alone, encoder, unlabelled, train, monitor)
+    except (KeyboardInterrupt, Cancelled):
+        return replace(alone, interrupted=True)
+    return alone
 
 
 def _summarise(examples: Examples, corpus: Corpus, outcome: Outcome, monitor: Monitor) -> None:

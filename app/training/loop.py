@@ -15,8 +15,6 @@ from bushu.progress import Cancelled, Monitor
 from bushu.tasks import Task
 
 State = TypeVar("State")
-# A smaller fall in the validation loss is not worth more epochs.
-_MIN_IMPROVEMENT = 5e-4
 
 
 @dataclass(frozen=True)
@@ -72,6 +70,7 @@ class Trainer:
         max_epochs: int,
         patience: int,
         min_epochs: int = 1,
+        min_improvement: float = 5e-4,
     ) -> Best[State]:
         """Run until the validation loss stalls.
 
@@ -80,14 +79,16 @@ class Trainer:
         """
         curve: list[Epoch] = []
         best: Best[State] | None = None
+        stalled = 0
         try:
             for number, (epoch, save) in enumerate(islice(epochs, max_epochs), 1):
                 lowest = min((earlier.validation_loss for earlier in curve), default=math.inf)
-                if best is None or epoch.validation_loss < lowest - _MIN_IMPROVEMENT:
+                if best is None or epoch.validation_loss < lowest:
                     best = Best(save(), number, curve)
+                stalled = 0 if epoch.validation_loss < lowest - min_improvement else stalled + 1
                 curve.append(epoch)
                 self._report(number, epoch)
-                if self.timed_out or (number - best.epoch >= patience and number >= min_epochs):
+                if self.timed_out or (stalled >= patience and number >= min_epochs):
                     break
         except (KeyboardInterrupt, Cancelled):
             if best is None:

@@ -16,14 +16,16 @@ from bushu.datasets.text.encoder import TextEncoder
 from bushu.datasets.text.ngrams import UNKNOWN
 from bushu.datasets.text.pipeline import Pipeline
 from bushu.formats.manifest import Manifest
+from bushu.formats.weights import Floats
 from bushu.layers.aliases import Tensor
 from bushu.models.assembly import inputs_for, with_manifest
-from bushu.models.radical_region import REGION_SIZE, character_vectors, region_features
+from bushu.models.radical_region import REGION_SIZE, character_vectors, put_arrays, region_features
 from bushu.runtime.keras_scorer import KerasScorer
 from bushu.tasks import SingleLabel
 from bushu.training.keras_loop import compiles_each_shape, passes_per_epoch, run_epoch
 from bushu.training.loop import Epoch, Trainer
 from bushu.training.settings import Settings
+from bushu.training.transfer import grown_reader
 
 # Just far enough apart that no region holds two masked characters.
 _SPACING = REGION_SIZE // 2 + 1
@@ -32,7 +34,11 @@ _MAX_VALIDATION_ROWS = 2000
 
 
 def train_on_masked_characters(
-    texts: list[str], encoder: TextEncoder, settings: Settings, trainer: Trainer
+    texts: list[str],
+    encoder: TextEncoder,
+    reader: dict[str, Floats],
+    settings: Settings,
+    trainer: Trainer,
 ) -> tuple[KerasScorer, Epoch, Epoch]:
     """The model, its best epoch, and what the characters' frequencies alone score."""
     shuffled = np.random.default_rng(settings.seed).permutation(len(texts))
@@ -49,6 +55,8 @@ def train_on_masked_characters(
         head = keras.layers.Dense(encoder.id_count, name="hidden_character")
         model = with_manifest(inputs, keras.layers.Softmax()(head(features)), manifest)
     head.bias.assign(log_frequencies)
+    if reader:
+        put_arrays(model, grown_reader(reader, encoder))
 
     # Only the masked places reach the wide output layer, which is most of the work.
     places = keras.Input((None,), dtype="int32", name="places")

@@ -16,7 +16,7 @@ from bushu.labelling import TableOptions
 from bushu.progress import Listener, Monitor
 from bushu.progress.interrupts import uninterrupted
 from bushu.runtime import saving
-from bushu.training.corpus import initial_encoder
+from bushu.training.corpus import starting_point
 from bushu.training.loop import Trainer
 from bushu.training.settings import check_settings
 
@@ -69,7 +69,7 @@ def pretrain(
     )
     monitor = Monitor(verbose, on_event, cancel)
     raw = read_texts(texts, ReadOptions(**table), notify=monitor.note)
-    encoder = initial_encoder(raw, settings)
+    encoder, _, reader = starting_point(raw, settings)
     distinct = list(dict.fromkeys(filter(None, encoder.normalise(raw))))
     if len(distinct) < _MIN_TEXTS:
         raise BushuError(
@@ -90,7 +90,7 @@ def pretrain(
     trainer = Trainer(monitor, settings.max_minutes)
     with monitor.stage(Message("Pretraining")):
         scorer, best, by_frequency = train_on_masked_characters(
-            distinct, encoder, settings, trainer
+            distinct, encoder, reader, settings, trainer
         )
     if trainer.interrupted:
         monitor.note(Message("Interrupted: keeping the best model so far."), "interrupted")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count
+from typing import Any
 
 import keras
 import numpy as np
@@ -23,7 +24,7 @@ from bushu.training.keras_loop import (
 from bushu.training.loop import Trainer
 from bushu.training.transfer import Transfer
 
-_LEARNING_RATE = 4e-3
+_LEARNING_RATE = 5e-3
 _FINE_TUNING_RATE = 1e-3
 _MAX_LENGTH = 512
 
@@ -34,19 +35,22 @@ class RegionTrainer:
         manifest: Manifest,
         texts: list[str],
         ngram_ids: NDArray[np.int32],
-        targets: Floats,
         min_count: float,
         transfer: Transfer,
         seed: int,
     ) -> None:
         encoder, task = manifest.encoder, manifest.task
         self._labels, self._seed = len(task.labels), seed
-        # The count columns begin with the targets, so one array serves as both.
-        self._own = task.count_columns(targets)
+        self._earlier_counts = transfer.counts
         self._pipeline = Pipeline(encoder, texts, ngram_ids, _MAX_LENGTH, compiles_each_shape())
         self._batch_size = 32 if len(texts) < 40_000 else 64 if len(texts) < 150_000 else 128
 
-        inputs = inputs_for(encoder) | {"own": keras.Input((task.count_width,), name="own")}
+        inputs = {
+            "words": keras.Input(encoder.token_shape, dtype="int32", name="words"),
+            "positions": keras.Input((None,), dtype="int32", name="positions"),
+            "ngrams": inputs_for(encoder)["ngrams"],
+            "own": keras.Input((task.count_width,), name="own"),
+        }
         with seeded(seed):
             logits = region_branch(inputs, manifest, min_count=min_count, **manifest.sizes)
         self._model = keras.Model(inputs, logits)
@@ -70,18 +74,39 @@ class RegionTrainer:
         ]
 
     def epochs(
-        self, rows: NDArray[np.intp], counts: Floats, trainer: Trainer
+        self,
+        rows: NDArray[np.intp],
+        own: Floats,
+        counts: Floats,
+        initial: RegionWeights | None,
+        trainer: Trainer,
     ) -> Iterator[tuple[float, RegionWeights]]:
-        """Start afresh on these rows, and give the loss and the weights after each epoch."""
+        """Train on these rows, afresh or from `initial`, and give each epoch's loss and weights.
+
+        `own` is what each text added to `counts`. Its first columns are the targets.
+        """
         for variable, value in self._initial:
             variable.assign(value)
-        totals = counts.sum(axis=0, dtype=np.float64) + 1
-        self._counts.set_weights([counts, totals.mean() / totals])
+        if initial is not None:
+            put_arrays(self._model, vars(initial))
+        self._counts.set_weights(self._balanced(counts))
         passes = passes_per_epoch(self._pipeline.batch_count(rows, self._batch_size))
         for order in count(self._seed):
-            batches = self._pipeline.batches(rows, self._own, self._batch_size, order, passes)
+            batches = self._pipeline.batches(
+                rows, own, self._batch_size, order, passes, distinct_words=True
+            )
             batches = batches.map(
                 lambda ids, own, weights: (ids | {"own": own}, own[:, : self._labels], weights)
             )
             loss = run_epoch(trainer, self._model, batches)
             yield loss, RegionWeights.from_arrays(arrays_of(self._model))
+
+    def _balanced(self, counts: Floats) -> list[NDArray]:
+        """The counts with any earlier ones, and the factors that even out the classes' sizes."""
+        is_kept: Any = np.ones(counts.shape[1], bool)
+        if self._earlier_counts is not None:
+            # A new class is far smaller than the earlier ones, and evening that out would blow
+            # up each of its counts.
+            counts, is_kept = counts + self._earlier_counts, self._earlier_counts.any(axis=0)
+        totals = counts.sum(axis=0, dtype=np.float64) + 1
+        return [counts, np.where(is_kept, totals[is_kept].mean() / totals, 1)]

@@ -1,22 +1,34 @@
 """What a training run is asked to do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath
+from bushu.datasets.messages import Option
 from bushu.datasets.overlap import SeenTexts
+from bushu.datasets.text.cleaning import Cleaning
 from bushu.datasets.text.presets import check_model_name
 from bushu.datasets.text.radicals import RadicalFiles, RadicalTable, check_splitting, load_table
 from bushu.datasets.text.segment import check_language, check_tokens
 from bushu.models.registry import DEFAULT_MODEL, MODELS, Architecture
+from bushu.presets import BACKBONES
 from bushu.runtime.loading import open_model
 from bushu.runtime.scorer import Scorer
 
 MAX_SIZE = 4096
+AUTO = "auto"
 _MAX_SEED = 2**31 - 2
+
+
+@dataclass(frozen=True)
+class Teacher:
+    # On Hugging Face, or a folder.
+    name: StrPath
+    # The unlabelled texts.
+    texts: Sequence[str] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,10 @@ class Settings:
     # Every size of the model.
     sizes: Mapping[str, int] = field(default_factory=dict)
     max_minutes: float | None = None
+    # `AUTO` for that of the texts' language, a bundled one's name, or a file.
+    backbone: StrPath | None = None
+    teacher: Teacher | None = None
+    cleaning: Cleaning = field(default_factory=Cleaning)
     # Off only where a benchmark measures what radicals alone do for another script.
     fold_scripts: bool = True
     # A report wants every row scored by a model that did not see it, which takes longer.
@@ -61,6 +77,7 @@ def check_settings(
     tokens: str | None = None,
     sizes: Mapping[str, int] | None = None,
     max_minutes: float | None = None,
+    backbone: StrPath | None = AUTO,
 ) -> Settings:
     """From the arguments of `bushu.train`."""
     name = None if model is None else check_model_name(model)
@@ -85,6 +102,8 @@ def check_settings(
         _check_pretrained(pretrained, name, overridden=bool(radicals or tokens or sizes))
         name, sizes = pretrained.manifest.architecture, pretrained.manifest.sizes
     name = name or DEFAULT_MODEL
+    if tokens == "word" and MODELS[name].encoder.has_ngrams:
+        raise BushuError("This model reads characters. For words, name another model.")
     return Settings(
         model=name,
         radicals=load_table(radicals),
@@ -96,6 +115,7 @@ def check_settings(
         tokens=None if tokens is None else check_tokens(tokens),
         sizes=MODELS[name].all_sizes({size: int(n) for size, n in (sizes or {}).items()}),
         max_minutes=max_minutes,
+        backbone=_check_backbone(backbone, MODELS[name]),
     )
 
 
@@ -113,6 +133,19 @@ def _check_pretrained(pretrained: Scorer, model: str | None, overridden: bool) -
             source=source,
             architecture=architecture,
         )
+
+
+def _check_backbone(backbone: StrPath | None, architecture: Architecture) -> StrPath | None:
+    name = str(backbone).strip().lower()
+    if name == "none" or (name == AUTO and architecture.fitting != "blended"):
+        return None
+    if architecture.fitting != "blended":
+        raise BushuError(
+            "{model} takes no backbone. Leave {option} out.",
+            model=architecture.name,
+            option=Option("backbone"),
+        )
+    return name if name in (AUTO, *BACKBONES) else backbone
 
 
 def _is_whole(value: object, least: int, most: float = np.inf) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import StrPath, check_output
 from bushu.datasets.messages import Counted, Message, Notify, ignore
+from bushu.datasets.parallel import map_ahead
 from bushu.datasets.tables import limits
 from bushu.datasets.tables.names import unused_names
 from bushu.datasets.tables.new_sheet import AddSheet
@@ -38,6 +39,7 @@ def extend_table(
     on_open: Callable[[Table], None] = ignore,
     on_batch: Callable[[list[Row], Sequence[AddedCells]], None] | None = None,
     add_sheet: AddSheet | None = None,
+    threads: int = 1,
 ) -> int:
     """Copy a table, adding `columns` that `annotate` fills from each batch of texts.
 
@@ -49,6 +51,7 @@ def extend_table(
         on_open: Gets the table before any row is annotated. It must not read `table.rows`.
         on_batch: Gets the rows of each batch and what `annotate` gave them, in the table's order.
         add_sheet: Gives one more sheet, after the last batch. Called only for a workbook's output.
+        threads: How many batches `annotate` may work on at once.
 
     Returns:
         The number of rows annotated.
@@ -72,8 +75,7 @@ def extend_table(
         def results() -> Iterator[tuple[Row, AddedCells]]:
             nonlocal done, passed
             every_batch = batches(table.rows, _BATCH_ROWS, _BATCH_CHARACTERS)
-            # `annotated` changes nothing here, so any map that keeps the order will do.
-            for batch, rows, cells in map(annotated, every_batch):
+            for batch, rows, cells in map_ahead(annotated, every_batch, threads):
                 added = dict(zip((row.number for row in rows), cells, strict=True))
                 if on_batch and rows:
                     on_batch(rows, cells)

@@ -24,7 +24,7 @@ _KIND_RANGES = (
 
 
 @cache
-def _kind_table() -> NDArray[np.uint8]:
+def kind_table() -> NDArray[np.uint8]:
     table = np.full(0x110000, OTHER, dtype=np.uint8)
     for kind, *ranges in _KIND_RANGES:
         for first, last in (map(ord, str(ends)) for ends in ranges):
@@ -52,7 +52,7 @@ class Characters:
 
     @cached_property
     def kinds(self) -> NDArray[np.uint8]:
-        return _kind_table().take(self.codes)
+        return kind_table().take(self.codes)
 
     @cached_property
     def owners(self) -> NDArray[np.int64]:
@@ -74,12 +74,11 @@ class Characters:
 
 def chunks(texts: Sequence[str], size: int) -> Iterator[slice]:
     """Consecutive batches of about `size` characters, which bounds the memory in use."""
-    first = filled = 0
-    for end, text in enumerate(texts, 1):
-        filled += len(text) + GAP
-        if filled >= size or end == len(texts):
-            yield slice(first, end)
-            first, filled = end, 0
+    ends, first = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + GAP), 0
+    while first < len(texts):
+        stop = int(np.searchsorted(ends, size + (ends[first - 1] if first else 0))) + 1
+        yield slice(first, min(stop, len(texts)))
+        first = stop
 
 
 def in_chunks(normalised: Sequence[str], size: int) -> Iterator[Characters]:

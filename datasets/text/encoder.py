@@ -18,12 +18,18 @@ from bushu.datasets.files import StrPath, written_whole
 from bushu.datasets.tables import as_texts
 from bushu.datasets.text import vocabulary
 from bushu.datasets.text.characters import Characters
+from bushu.datasets.text.cleaning import Cleaning
 from bushu.datasets.text.ngrams import FIRST_ID, UNKNOWN, NgramIndex, frequent_ngrams
 from bushu.datasets.text.normalise import (
     MAX_CHARACTERS,
     ScriptFolding,
+    are_plain,
     chinese_folding,
+    code_points,
+    is_cut,
+    normalise,
     normalise_all,
+    origins,
 )
 from bushu.datasets.text.presets import ENCODERS, EncoderPreset, Layout, Tokens, check_model_name
 from bushu.datasets.text.radicals import (
@@ -84,6 +90,7 @@ class TextEncoder:
     # Every character that training showed.
     alphabet: str = field(default="", repr=False)
     ngrams: NgramIndex | None = field(default=None, repr=False)
+    cleaning: Cleaning = field(default_factory=Cleaning, repr=False)
 
     @classmethod
     def fit(
@@ -142,7 +149,7 @@ class TextEncoder:
             max_tokens=preset.max_tokens,
             phrase_length=preset.phrase_length,
             splitting=check_splitting(splitting),
-            radicals=radicals if preset.layout in ("radicals", "components") else RadicalTable(),
+            radicals=preset.radicals_from(radicals),
             folding=chinese_folding() if lang == "zh" else ScriptFolding(),
         )
 
@@ -185,7 +192,32 @@ class TextEncoder:
         return (self.character_width * (1 if self.layout == "components" else WORD_LENGTH),)
 
     def normalise(self, texts: Sequence[str]) -> list[str]:
-        return self.folding.apply(normalise_all(texts))
+        return self.clean(self.folding.apply(normalise_all(texts)))
+
+    def clean(self, folded: list[str]) -> list[str]:
+        return list(map(self.cleaning.apply, folded)) if self.cleaning else folded
+
+    def are_cut(self, texts: Sequence[str]) -> NDArray[np.bool_]:
+        return np.fromiter(map(is_cut, texts), bool, len(texts))
+
+    def are_aligned(self, texts: Sequence[str], normalised: Sequence[str]) -> list[bool]:
+        """Whether each character of a normalised text stands where its original does."""
+        same_length = [len(a) == len(b) for a, b in zip(texts, normalised, strict=True)]
+        return (are_plain(texts) & same_length).tolist()
+
+    @cached_property
+    def alphabet_mask(self) -> NDArray[np.bool_]:
+        """By code point, whether training showed a character."""
+        mask = np.zeros(0x110000, dtype=bool)
+        mask[code_points(self.alphabet)] = True
+        return mask
+
+    def origins(self, text: str) -> list[tuple[int, int]]:
+        """For each character of the normalised text, the span of `text` that it came from."""
+        spans = origins(text)
+        if not self.cleaning:
+            return spans
+        return self.cleaning.origins(self.folding.apply([normalise(text)])[0], spans)
 
     def split(self, normalised: str) -> Sequence[str]:
         """All of a text's words or characters, however many."""
@@ -324,7 +356,11 @@ class TextEncoder:
         if self.ngrams is not None:
             config["ngrams"] = base64.b64encode(self.ngrams.keys.astype("<u4").tobytes()).decode()
         folding = [self.folding.source, self.folding.target]
-        return config | {"radicals": self.radicals.text, "folding": folding}
+        return config | {
+            "radicals": self.radicals.text,
+            "folding": folding,
+            "cleaning": self.cleaning.to_config(),
+        }
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "TextEncoder":
@@ -334,6 +370,9 @@ class TextEncoder:
             "radicals": RadicalTable(config["radicals"]),
             "folding": ScriptFolding(*config["folding"]),
         }
+        if "cleaning" in config:
+            cleaning = config["cleaning"]
+            rebuilt["cleaning"] = Cleaning(tuple(cleaning["patterns"]), dict(cleaning["codes"]))
         if config["ngrams"] is not None:
             keys = np.frombuffer(base64.b64decode(config["ngrams"]), "<u4")
             rebuilt["ngrams"] = NgramIndex(keys)
@@ -361,7 +400,8 @@ class TextEncoder:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Pickles of the first release hold the fields, beside caches that are stale now."""
-        vars(self).update({e.name: state[e.name] for e in fields(self) if e.name in state})
+        state = {"cleaning": Cleaning()} | state
+        vars(self).update({entry.name: state[entry.name] for entry in fields(self)})
 
 
 def encoder_from_config(config: dict[str, Any]) -> TextEncoder:

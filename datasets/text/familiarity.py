@@ -5,10 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.datasets.text import characters as kinds
-from bushu.datasets.text.characters import Characters
-from bushu.datasets.text.encoder import TextEncoder
-from bushu.datasets.text.normalise import code_points
+from bushu.datasets.text.characters import HIRAGANA, KATAKANA, PUNCTUATION, SPACE, Characters
 
 # A Chinese or Japanese model knows the Latin letters, and still cannot read a sentence in them.
 _FOREIGN_SENTENCE = 12
@@ -18,37 +15,38 @@ _CHINESE_SENTENCE = 5
 _BILINGUAL_SHARE = 0.05
 
 
-class Familiarity:
-    def __init__(self, encoder: TextEncoder, bilingual: bool) -> None:
-        self._known = np.zeros(0x110000, dtype=bool)
-        self._known[code_points(encoder.alphabet)] = True
-        self._lang, self._bilingual = encoder.lang, bilingual
+def is_content(kinds: NDArray[np.uint8], codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    return (kinds != SPACE) & (kinds != PUNCTUATION) & (codes > ord("9"))
 
-    def is_unfamiliar(self, characters: Characters) -> NDArray[np.bool_]:
-        """True for each text of which half or more, punctuation and digits aside, is new."""
-        kind, content = characters.kinds, _is_content(characters)
-        total = characters.count(content)
-        new = total - characters.count(content & self._known.take(characters.codes))
-        unfamiliar = 2 * new >= total
-        if self._lang != "en" and not self._bilingual:
-            unfamiliar |= _is_foreign(characters, total)
-        if self._lang == "ja":
-            kana = characters.count((kind == kinds.HIRAGANA) | (kind == kinds.KATAKANA))
-            unfamiliar |= (kana == 0) & (new > 0) & (total >= _CHINESE_SENTENCE)
-        return unfamiliar
+
+def count_characters(normalised: Sequence[str], known: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """For each text, its characters: all, content, new content, Han or kana, and kana."""
+    characters = Characters.of(normalised)
+    kinds, content = characters.kinds, is_content(characters.kinds, characters.codes)
+    new, kana = content & ~known.take(characters.codes), (kinds == HIRAGANA) | (kinds == KATAKANA)
+    chosen = (characters.real, content, new, kinds >= HIRAGANA, kana)
+    return np.stack(list(map(characters.count, chosen)), axis=1)
+
+
+def is_unfamiliar(counts: NDArray[np.int32], lang: str, bilingual: bool) -> NDArray[np.bool_]:
+    """True for each text of which half or more, punctuation and digits aside, is new."""
+    _, content, new, _, kana = counts.T
+    unfamiliar = 2 * new >= content
+    if lang != "en" and not bilingual:
+        unfamiliar |= _is_foreign(counts)
+    if lang == "ja":
+        is_chinese = (kana == 0) & (new > 0) & (content >= _CHINESE_SENTENCE)
+        unfamiliar |= is_chinese
+    return unfamiliar
 
 
 def is_bilingual(normalised: Sequence[str]) -> bool:
     """Whether many of these texts are sentences with no Han character or kana."""
-    sample = Characters.of([text[:500] for text in normalised[:: max(1, len(normalised) // 2000)]])
-    return bool(_is_foreign(sample, sample.count(_is_content(sample))).mean() >= _BILINGUAL_SHARE)
+    sample = [text[:500] for text in normalised[:: max(1, len(normalised) // 2000)]]
+    counts = count_characters(sample, np.zeros(0x110000, bool))
+    return bool(_is_foreign(counts).mean() >= _BILINGUAL_SHARE)
 
 
-def _is_content(characters: Characters) -> NDArray[np.bool_]:
-    kind = characters.kinds
-    return (kind != kinds.SPACE) & (kind != kinds.PUNCTUATION) & (characters.codes > ord("9"))
-
-
-def _is_foreign(characters: Characters, content: NDArray) -> NDArray[np.bool_]:
-    native = characters.count(characters.kinds >= kinds.HIRAGANA)
+def _is_foreign(counts: NDArray[np.int32]) -> NDArray[np.bool_]:
+    _, content, _, native, _ = counts.T
     return (native == 0) & (content >= _FOREIGN_SENTENCE)

@@ -177,8 +177,9 @@ class Pipeline:
             count = tf.size(words, tf.int64)
             spare = tf.gather(self._sizes, tf.searchsorted(self._sizes, [count])[0]) - count
             padding = [(0, spare), *[(0, 0)] * len(self._encoder.token_shape)]
-            return {"positions": positions, "words": tf.pad(ids, padding)}
-        inputs = {"tokens": tf.gather(ids, positions)}
+            inputs = {"positions": positions, "words": tf.pad(ids, padding)}
+        else:
+            inputs = {"tokens": tf.gather(ids, positions)}
         if self._ngram_ids is not None:
             starts = tf.gather(self._starts, rows)[:, None]
             inputs["ngrams"] = tf.gather(self._ngram_ids, (starts + places) * real)

@@ -6,6 +6,7 @@ from typing import Literal
 from bushu.datasets.errors import BushuError
 from bushu.datasets.messages import Listed
 from bushu.datasets.text.normalise import MAX_CHARACTERS
+from bushu.datasets.text.radicals import RadicalTable
 
 Tokens = Literal["word", "character"]
 Layout = Literal["token", "characters", "radicals", "components"]
@@ -21,17 +22,24 @@ class EncoderPreset:
     min_count: int = 1
     max_vocabulary: int | None = None
     has_ngrams: bool = False
+    has_radicals: bool = False
+
+    def radicals_from(self, table: RadicalTable) -> RadicalTable:
+        return table if self.has_radicals else RadicalTable()
 
 
 _WORDS = EncoderPreset()
-_RADICALS = EncoderPreset(layout="radicals")
+_RADICALS = EncoderPreset(layout="radicals", has_radicals=True)
 _REGIONS = EncoderPreset(min_count=2)
 _PHRASES = EncoderPreset(phrase_length=5, max_vocabulary=500_000)
 _CHARACTERS = EncoderPreset("character", max_tokens=1024)
 
 ENCODERS = {
     "radical-region": EncoderPreset(
-        "character", "components", MAX_CHARACTERS, min_count=3, has_ngrams=True
+        "character", "components", MAX_CHARACTERS, min_count=3, has_ngrams=True, has_radicals=True
+    ),
+    "linear": EncoderPreset(
+        "character", "components", MAX_CHARACTERS, max_vocabulary=0, has_ngrams=True
     ),
     "radical": _RADICALS,
     "radical-highway": _RADICALS,

@@ -8,8 +8,10 @@ from pathlib import Path
 FOLDER = Path(__file__).parent / "written"
 # A text with its polarity: 1, -1, or 0 for neutral.
 Row = tuple[str, int]
+# The same with its topics, joined by commas.
+Clause = tuple[str, int, str]
 
-_POLARITY = {"+": 1, "-": -1, "0": 0}
+POLARITY = {"+": 1, "-": -1, "0": 0}
 _CONTRASTS, _WITH_EMOJI = 2500, 4
 _CHAINS = [(1, 1), (1, 1, 1), (1, 0), (0, 1), (-1, -1), (0, -1), (1, -1), (1, -1), (1, -1, -1)]
 _FRAMES = {
@@ -65,14 +67,22 @@ def read(name: str) -> list[list[str]]:
 
 
 def written(*names: str) -> list[Row]:
-    return [(text, _POLARITY[label]) for name in names for label, text in read(name)]
+    return [(text, POLARITY[label]) for name in names for label, *_, text in read(name)]
+
+
+def written_clauses(lang: str) -> list[Clause]:
+    return [(text, POLARITY[label], topics) for label, topics, text in read(f"{lang}-clauses")]
+
+
+def every_text(lang: str) -> list[str]:
+    return [row[-1] for path in sorted(FOLDER.glob(f"{lang}-*")) for row in read(path.stem)]
 
 
 def composed(lang: str, seed: int = 0) -> Iterator[Row]:
     draw, frames = random.Random(seed), _FRAMES[lang]
     clauses: dict[int, list[str]] = {1: [], -1: []}
     for label, affirmative, negated in read(f"{lang}-predicates"):
-        polarity = _POLARITY[label]
+        polarity = POLARITY[label]
         for clause, sign in ((affirmative, polarity), (negated, -polarity)):
             clauses[sign] += [clause] * (3 if clause is affirmative else 1)
             for form in [clause, *(_conjugations(clause) if lang == "ja" else [])]:

@@ -1,0 +1,1 @@
+"""Learning from a frozen Hugging Face encoder and unlabelled text."""
