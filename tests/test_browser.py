@@ -24,7 +24,7 @@ expect.set_options(timeout=30_000)
 @contextmanager
 def serving(classifier):
     server = uvicorn.Server(uvicorn.Config(create_app(classifier), log_level="warning"))
-    with running._listen("127.0.0.1", 0) as listener:
+    with running.listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

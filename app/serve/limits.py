@@ -1,5 +1,7 @@
 """Refusing a body that is too large, before it has all been read."""
 
+from collections.abc import Callable
+
 from fastapi import HTTPException
 from starlette.datastructures import Headers, QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -10,17 +12,19 @@ from bushu.serve.answers import wording_for
 from bushu.serve.schema import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
 from bushu.translations import LANGUAGE_TAGS
 
+# From a request's path to the most bytes that it may send, and the refusal of more.
+Limits = Callable[[str], tuple[int, Message]]
+
 
 class BodyLimit:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, limits: Limits) -> None:
+        self.app, self._limits = app, limits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        is_upload = scope["path"].endswith("/label")
-        limit = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
+        limit, too_large = self._limits(scope["path"])
         declared = Headers(scope=scope).get("content-length", "")
         received = 0
 
@@ -33,18 +37,19 @@ class BodyLimit:
                     return message
             lang = QueryParams(scope["query_string"]).get("ui_lang")
             words = wording_for(lang if lang in LANGUAGE_TAGS else None)
-            raise HTTPException(413, words.render(_too_large(limit, is_upload)))
+            raise HTTPException(413, words.render(too_large))
 
         await self.app(scope, counted, send)
 
 
-def _too_large(limit: int, is_upload: bool) -> Message:
-    if is_upload:
-        return Message(
+def serving_limits(path: str) -> tuple[int, Message]:
+    if path.endswith("/label"):
+        return MAX_UPLOAD_BYTES, Message(
             "The body is over the limit of {limit:,} bytes. Split the file, or label it with "
             "`bushu predict`.",
-            limit=limit,
+            limit=MAX_UPLOAD_BYTES,
         )
-    return Message(
-        "The body is over the limit of {limit:,} bytes. Send fewer or shorter texts.", limit=limit
+    return MAX_BODY_BYTES, Message(
+        "The body is over the limit of {limit:,} bytes. Send fewer or shorter texts.",
+        limit=MAX_BODY_BYTES,
     )

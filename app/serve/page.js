@@ -3,12 +3,6 @@ const SCORES_SHOWN = 6;
 const thresholds = new Map(settings.thresholds);
 const $ = id => document.getElementById(id);
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
 function setState(root, state) {
   for (const part of root.querySelectorAll("[data-state]")) {
     part.hidden = !part.dataset.state.split(" ").includes(state);
@@ -126,8 +120,7 @@ class Job {
   // Gives the state in which it ends.
   async send(body, signal) {
     if (this.file.size > settings.maxUploadBytes) return "too-large";
-    const isReadable = await this.file.slice(0, 1).arrayBuffer().then(() => true, () => false);
-    if (!isReadable) return "unreadable";
+    if (!await isReadable(this.file)) return "unreadable";
     const response = await fetch(`label?ui_lang=${settings.uiLang}`, { method: "POST", body, signal });
     if (response.status === 413) return "too-large";
     return response.ok ? this.deliver(response) : this.explain(await response.json());
@@ -135,12 +128,10 @@ class Job {
 
   async deliver(response) {
     const link = this.find("a");
-    const [, encoded, plain] = response.headers.get("Content-Disposition").match(/utf-8''(.+)|"(.+)"/);
     URL.revokeObjectURL(link.href);
     link.href = URL.createObjectURL(await response.blob());
-    link.download = this.find("a [data-name]").textContent = plain ?? decodeURIComponent(encoded);
-    const notes = decodeURIComponent(response.headers.get("Bushu-Notes")).split("\n");
-    this.find(".notes").replaceChildren(...notes.map(note => element("li", "", note)));
+    link.download = this.find("a [data-name]").textContent = downloadName(response);
+    this.find(".notes").replaceChildren(...notesOf(response).map(note => element("li", "", note)));
     link.click();
     return "done";
   }
@@ -152,16 +143,12 @@ class Job {
     if (!field) return "refused";
     const isCheckbox = field.type === "checkbox";
     const captions = isCheckbox ? [field.labels[0].textContent.trim()] : choices;
-    const buttons = captions.map((caption, at) => {
-      const button = element("button", "", caption, element("small", "", samples[at] ?? ""));
-      button.onclick = () => {
-        if (isCheckbox) field.checked = true;
-        else field.value = caption;
-        // The choices are that sheet's, and another may have a column of the same name.
-        if (sheet) this.form.elements.sheet.value = sheet;
-        this.start();
-      };
-      return button;
+    const buttons = choiceButtons(captions, samples, caption => {
+      if (isCheckbox) field.checked = true;
+      else field.value = caption;
+      // The choices are that sheet's, and another may have a column of the same name.
+      if (sheet) this.form.elements.sheet.value = sheet;
+      this.start();
     });
     this.find(".choices").replaceChildren(...buttons);
     return buttons.length ? "question" : "refused";
@@ -179,10 +166,4 @@ $("file").onchange = () => {
   add($("file").files);
   $("file").value = "";
 };
-document.ondragleave = () => $("drop").classList.remove("over");
-document.ondragover = document.ondrop = event => {
-  if (!event.dataTransfer.types.includes("Files")) return;  // Text may be dragged into its box.
-  event.preventDefault();
-  $("drop").classList.toggle("over", event.type === "dragover");
-  if (event.type === "drop") add(event.dataTransfer.files);
-};
+acceptDrops(add);

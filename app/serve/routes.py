@@ -18,7 +18,7 @@ from bushu.progress import Cancelled
 from bushu.serve import access, schema
 from bushu.serve.answers import JSON, refusal, wording_for
 from bushu.serve.jobs import JobQueue
-from bushu.serve.limits import BodyLimit
+from bushu.serve.limits import BodyLimit, serving_limits
 from bushu.serve.page import render_page
 from bushu.serve.uploads import Upload
 from bushu.web import preferred_language
@@ -54,7 +54,7 @@ def create_app(
     """
     # The interactive docs are off since they load scripts from another host.
     app = FastAPI(title="bushu", version=metadata.version("bushu"), docs_url=None, redoc_url=None)
-    app.add_middleware(BodyLimit)
+    app.add_middleware(BodyLimit, serving_limits)
     access.restrict(app, allow_origin, allow_host)
     jobs = app.state.jobs = JobQueue()
     page = cache(partial(render_page, classifier))

@@ -4,6 +4,7 @@ import socket
 import sys
 
 import uvicorn
+from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
 
 from bushu.classifier import Classifier
@@ -26,14 +27,20 @@ def run(
 ) -> None:
     """Serve until interrupted. `allow_origin` and `allow_host` are those of `create_app`."""
     app = create_app(classifier, allow_origin=allow_origin, allow_host=allow_host)
+    with listen(host, port) as listener:
+        address = f"[{host}]" if ":" in host else host
+        port = listener.getsockname()[1]
+        print(f"Serving on http://{address}:{port}", file=sys.stderr, flush=True)
+        serve_until_interrupted(app, listener)
+
+
+def serve_until_interrupted(app: FastAPI, listener: socket.socket) -> None:
+    """`app.state.jobs` is the application's `JobQueue`."""
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_STOP
     )
     # Requests have a thread each already, and BLAS's own would compete with them.
-    with _listen(host, port) as listener, threadpool_limits(1, "blas"):
-        address = f"[{host}]" if ":" in host else host
-        port = listener.getsockname()[1]
-        print(f"Serving on http://{address}:{port}", file=sys.stderr, flush=True)
+    with threadpool_limits(1, "blas"):
         _Server(config, app.state.jobs).run([listener])
 
 
@@ -48,7 +55,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

@@ -40,6 +40,7 @@ def extend_table(
     on_batch: Callable[[list[Row], Sequence[AddedCells]], None] | None = None,
     add_sheet: AddSheet | None = None,
     threads: int = 1,
+    key: Callable[[Table, Row], str] = Table.text,
 ) -> int:
     """Copy a table, adding `columns` that `annotate` fills from each batch of texts.
 
@@ -52,6 +53,7 @@ def extend_table(
         on_batch: Gets the rows of each batch and what `annotate` gave them, in the table's order.
         add_sheet: Gives one more sheet, after the last batch. Called only for a workbook's output.
         threads: How many batches `annotate` may work on at once.
+        key: What `annotate` gets for a row, in place of its text.
 
     Returns:
         The number of rows annotated.
@@ -70,7 +72,7 @@ def extend_table(
 
         def annotated(batch: list[Row]) -> tuple[list[Row], list[Row], Sequence[AddedCells]]:
             rows = [r for r in batch if r.is_record and (r.cells or r.json_line or keeps_blanks)]
-            return batch, rows, annotate([table.text(row) for row in rows]) if rows else []
+            return batch, rows, annotate([key(table, row) for row in rows]) if rows else []
 
         def results() -> Iterator[tuple[Row, AddedCells]]:
             nonlocal done, passed
