@@ -282,9 +282,10 @@ class Classifier:
         """Write a small file that runs with no Keras.
 
         Args:
-            path: It ends in `.npz`.
-            max_bytes: By default 1 MB for two labels, 3 MB for up to ten, and 10 MB for more.
-                The least important n-grams are dropped until it fits.
+            path: It ends in `.npz`, or for other languages in `.onnx`.
+            max_bytes: The least important n-grams are dropped until it fits. A `.npz` by default
+                takes 1 MB for two labels, 3 MB for up to ten, and 10 MB for more. A `.onnx` by
+                default holds the `.npz`'s weights, in at most 5 MB for two labels.
 
         Example:
             >>> classifier.export("reviews.npz")

@@ -16,7 +16,7 @@ _INTERRUPTED = 130
 
 def train(
     file: options.File,
-    output: Annotated[Path, Option("--output", "-o", help="The .keras or .npz file to write.")],
+    output: Annotated[Path, Option("--output", "-o", help="The .keras, .npz or .onnx to write.")],
     model: Annotated[
         str | None, Option(help="radical-region by default, linear, or one of the papers' models.")
     ] = None,

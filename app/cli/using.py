@@ -14,6 +14,7 @@ from bushu.cli.output import console, note, print_table
 from bushu.datasets.errors import BushuError
 from bushu.datasets.files import check_output
 from bushu.datasets.tables import write_rows
+from bushu.datasets.text.ngrams import FIRST_ID
 from bushu.labelling import Labelling
 from bushu.runtime import saving
 
@@ -111,15 +112,20 @@ def export(
     model: options.Model,
     output: options.Output,
     max_bytes: Annotated[
-        int | None, Option(min=1, help="By default 1 MB for 2 classes, 3 MB to 10, then 10 MB.")
+        int | None,
+        Option(
+            min=1,
+            help="For a .npz, by default 1 MB for 2 classes, 3 MB to 10, then 10 MB. A .onnx by "
+            "default holds the same weights as the .npz.",
+        ),
     ] = None,
 ) -> None:
-    """Write a small .npz file that runs with NumPy alone."""
+    """Write a small .npz file for NumPy alone, or a .onnx file for other languages."""
     saving.check_model_output(output, saving.EXPORTS, [model])
     classifier = bushu.load(model)
     classifier.export(output, max_bytes=max_bytes)
     note(f"Saved {output}: {output.stat().st_size:,} bytes.")
-    kept, had = (len(each.encoder.ngrams or ()) for each in (bushu.load(output), classifier))
+    kept, had = saving.count_ngrams(output), len(classifier.encoder.ngrams or ()) - FIRST_ID
     if kept < had:
         note(f"To fit, it keeps {kept:,} of {had:,} n-grams. --max-bytes allows more.")
 

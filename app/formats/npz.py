@@ -61,13 +61,22 @@ def pack_exactly(manifest: Manifest, weights: Weights) -> bytes:
     return zip_arrays(_header(manifest, slice(None)) | arrays, zipfile.ZIP_DEFLATED)
 
 
-def unpack(archive: zipfile.ZipFile, source: str) -> tuple[Manifest, Weights]:
+def stored_arrays(archive: zipfile.ZipFile) -> dict[str, NDArray]:
+    """In the types that the file has them in, and by their present names."""
     arrays = unzip_arrays(archive)
-    text = arrays["manifest"].tobytes()
-    manifest = Manifest.from_json(text, source)
-    if json.loads(text)["format"] == 1:
-        arrays = upgrade_npz(arrays)
-    if "ngram_score_step" in arrays:
+    is_old = json.loads(arrays["manifest"].tobytes())["format"] == 1
+    return upgrade_npz(arrays) if is_old else arrays
+
+
+def is_rounded(archive: zipfile.ZipFile) -> bool:
+    """Whether `pack` wrote it, and not `pack_exactly`."""
+    return "ngram_score_step.npy" in archive.namelist()
+
+
+def unpack(archive: zipfile.ZipFile, source: str) -> tuple[Manifest, Weights]:
+    arrays = stored_arrays(archive)
+    manifest = Manifest.from_json(arrays["manifest"].tobytes(), source)
+    if is_rounded(archive):
         arrays = _dequantised(arrays)
     for name in arrays.keys() & _TABLES:
         reserved = [(FIRST_ID, 0), (0, 0)][: arrays[name].ndim]

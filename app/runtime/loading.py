@@ -49,6 +49,11 @@ def open_model(name: StrPath) -> Scorer:
                 bundled=", ".join(CLASSIFIERS),
             )
         path = preset_path(str(name))
+    if path.suffix == ".onnx":
+        raise BushuError(
+            "{path} is for onnxruntime, and bushu cannot open it. Name the .keras or .npz file.",
+            path=path,
+        )
     try:
         with path.open("rb") as file:
             if not b"PK".startswith(file.read(2)):

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from bushu.datasets.errors import BushuError
+from bushu.datasets.errors import BushuError, require
 from bushu.datasets.files import StrPath, check_output, written_whole
 from bushu.formats import npz
 from bushu.models.registry import MODELS, architecture_of
 from bushu.runtime.keras_scorer import KerasScorer
-from bushu.runtime.loading import without_keras
+from bushu.runtime.loading import open_model, without_keras
 from bushu.runtime.scorer import Scorer
 
-KERAS, EXPORTS = (".keras",), (".npz",)
+ONNX = ".onnx"
+KERAS, EXPORTS = (".keras",), (".npz", ONNX)
 
 
 def check_model_output(
@@ -23,6 +24,8 @@ def check_model_output(
             path=path,
             suffixes=" or ".join(suffixes),
         )
+    if Path(path).suffix == ONNX:
+        require("onnx", "Exporting to ONNX", "onnx")
     check_output(path, inputs)
 
 
@@ -43,9 +46,24 @@ def write_model(scorer: Scorer, path: StrPath, max_bytes: int | None = None) -> 
         if not isinstance(scorer, KerasScorer):
             keras_scorer = KerasScorer(scorer.keras_model(), manifest)
         data = keras_scorer.to_bytes()
+    elif Path(path).suffix == ONNX:
+        from bushu.formats import onnx
+
+        check_exportable(manifest.architecture)
+        data = onnx.pack(without_keras(scorer).to_bytes(), max_bytes)
     else:
         check_exportable(manifest.architecture)
         size = max_bytes or npz.default_size(len(manifest.labels))
         data = npz.pack(manifest, without_keras(scorer).weights, size)
     with written_whole(path) as draft:
         draft.write_bytes(data)
+
+
+def count_ngrams(exported: Path) -> int:
+    if exported.suffix == ONNX:
+        from bushu.formats import onnx
+
+        return onnx.count_ngrams(exported)
+    ngrams = open_model(exported).manifest.encoder.ngrams
+    assert ngrams is not None
+    return len(ngrams.keys)

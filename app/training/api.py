@@ -70,7 +70,7 @@ def train(
         report: An HTML file to describe the run in.
         verbose: Show progress on stderr.
         multi_label: A text has any number of labels.
-        output: A `.keras` file to save the model in, or a `.npz` to export it to.
+        output: A `.keras` file to save the model in, or a `.npz` or `.onnx` to export it to.
         backbone: By default that of the texts' language. `"none"` trains without one.
         teacher: A Hugging Face text encoder, by name or folder, to label the `unlabelled` texts.
         unlabelled: For the teacher: texts, a file or a DataFrame.

@@ -19,9 +19,9 @@ FIRST_ID = 2
 
 # Where each character n-gram starts and stops, counted from the position that it is filed under.
 _CHARACTER_SPANS = ((0, 1), (-1, 1), (-1, 2), (-1, 3))
-_STEP, _SPREAD = np.uint32(0x9E3779B1), np.uint32(0x85EBCA6B)
+STEP, SPREAD = np.uint32(0x9E3779B1), np.uint32(0x85EBCA6B)
 _WIDE_STEP = np.int64(0x61C8864680B583EB)
-_NO_NGRAM = np.uint32(0xFFFFFFFF)
+NO_NGRAM = np.uint32(0xFFFFFFFF)
 _CHUNK = 500_000
 # Export prunes beyond this many, which would change predictions.
 MAX_NGRAMS = 350_000
@@ -38,19 +38,19 @@ def _words(characters: Characters) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 
 def _scrambled(values: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    values = values * _SPREAD
-    return (values ^ (values >> 15)) * _STEP
+    values = values * SPREAD
+    return (values ^ (values >> 15)) * STEP
 
 
 def hashes(characters: Characters) -> NDArray[np.uint32]:
     """`(KINDS, positions)`. A word, and a pair of words, is filed under its last character."""
     single = _scrambled(characters.codes)
-    found = np.full((KINDS, len(single)), _NO_NGRAM)
+    found = np.full((KINDS, len(single)), NO_NGRAM)
     found[0] = single
-    found[1, 1:] = single[:-1] * _STEP + single[1:]
-    found[2, :-1] = found[1, :-1] * _STEP + single[1:]
-    found[3, :-2] = found[2, :-2] * _STEP + single[2:]
-    found[:4, np.flatnonzero(~characters.real)] = _NO_NGRAM
+    found[1, 1:] = single[:-1] * STEP + single[1:]
+    found[2, :-1] = found[1, :-1] * STEP + single[1:]
+    found[3, :-2] = found[2, :-2] * STEP + single[2:]
+    found[:4, np.flatnonzero(~characters.real)] = NO_NGRAM
 
     starts, stops = _words(characters)
     offsets = (np.arange(1, len(single) + 1) - np.repeat(starts, stops - starts)).astype(np.uint32)
@@ -59,7 +59,7 @@ def hashes(characters: Characters) -> NDArray[np.uint32]:
     words, ends = words[kept], stops[kept] - 1
     real = characters.real[ends]
     found[4, ends[real]] = words[real]
-    found[5, ends[real]] = (np.roll(words, 1) * _SPREAD + words)[real]
+    found[5, ends[real]] = (np.roll(words, 1) * SPREAD + words)[real]
     return found
 
 
@@ -84,7 +84,7 @@ def count_documents(normalised: Sequence[str]) -> tuple[NDArray[np.uint32], NDAr
         pairs = np.sort((characters.owners << 32 | hashes(characters)).ravel())
         seen.append(pairs[np.append(True, pairs[1:] != pairs[:-1])].astype(np.uint32))
     keys, counts = np.unique(np.concatenate(seen), return_counts=True)
-    return keys[keys != _NO_NGRAM], counts[keys != _NO_NGRAM]
+    return keys[keys != NO_NGRAM], counts[keys != NO_NGRAM]
 
 
 def frequent_ngrams(
@@ -133,7 +133,7 @@ class NgramIndex:
         bits = (2 * len(self)).bit_length()
         sizes = np.bincount(self.keys >> (32 - bits), minlength=1 << bits).astype(np.int32)
         firsts = np.cumsum(sizes, dtype=np.int32) - sizes
-        return 32 - bits, firsts, np.append(self.keys, _NO_NGRAM)
+        return 32 - bits, firsts, np.append(self.keys, NO_NGRAM)
 
     def find(self, wanted: NDArray[np.uint32]) -> NDArray[np.int32]:
         """The id of each hash: `UNKNOWN` if it has none, and 0 where there is no n-gram."""
@@ -146,7 +146,7 @@ class NgramIndex:
             places[behind] += 1
             met[behind] = keys.take(places[behind])
             behind = behind[met[behind] < flat[behind]]
-        ids = ((places + 1) * (met == flat) + UNKNOWN) * (flat != _NO_NGRAM)
+        ids = ((places + 1) * (met == flat) + UNKNOWN) * (flat != NO_NGRAM)
         return ids.reshape(wanted.shape)
 
     def signed_ids(self, characters: Characters) -> NDArray[np.int32]:
