@@ -151,5 +151,5 @@ print("went on")
 
 def test_exporting_says_when_it_prunes(tmp_path):
     run = command("export", "zh-sentiment", "-o", tmp_path / "m.npz")
-    kept = len(bushu.load(tmp_path / "m.npz").encoder.ngrams)
+    kept = len(bushu.load(tmp_path / "m.npz").encoder.ngrams.keys)
     assert f"it keeps {kept:,} of" in run.stderr
