@@ -1,5 +1,7 @@
 """A summary as one page that needs no other file."""
 
+from typing import Any
+
 from bushu.datasets.files import StrPath, written_whole
 from bushu.report import summary_charts as charts
 from bushu.report import summary_wording as words
@@ -11,28 +13,35 @@ _LEADING_TOPICS = 6  # they get a chart, and more quotations
 
 
 def write_summary_page(path: StrPath, summary: Summary, ui_lang: str | None) -> None:
-    group_findings = [each for each in summary.findings if each.kind == "group"]
-    changes = [each for each in summary.findings if each.kind != "group"]
-    shown, folded = _groups_on_page(summary)
-    faulted = [each.topic for each in summary.topics if each.complaints]
-    changed = {each.topic for each in changes}
     page = render(
         "report/summary.html",
         words.language(summary, ui_lang),
         summary=summary,
         words=words,
         charts=charts,
-        group_findings=group_findings,
-        stands_out={(each.group, each.topic) for each in group_findings},
-        shown_groups=shown,
-        folded_groups=folded,
-        changes=changes,
-        faulted=faulted,
-        leading=_LEADING_TOPICS,
-        charted=[t for at, t in enumerate(faulted) if at < _LEADING_TOPICS or t in changed],
+        **page_layout(summary),
     )
     with written_whole(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def page_layout(summary: Summary) -> dict[str, Any]:
+    """What a page shows of a summary, and where."""
+    group_findings = [each for each in summary.findings if each.kind == "group"]
+    changes = [each for each in summary.findings if each.kind != "group"]
+    shown, folded = _groups_on_page(summary)
+    faulted = [each.topic for each in summary.topics if each.complaints]
+    changed = {each.topic for each in changes}
+    return {
+        "group_findings": group_findings,
+        "stands_out": {(each.group, each.topic) for each in group_findings},
+        "shown_groups": shown,
+        "folded_groups": folded,
+        "changes": changes,
+        "faulted": faulted,
+        "leading": _LEADING_TOPICS,
+        "charted": [t for at, t in enumerate(faulted) if at < _LEADING_TOPICS or t in changed],
+    }
 
 
 def _groups_on_page(summary: Summary) -> tuple[list[Group], list[Group]]:

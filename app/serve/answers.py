@@ -1,6 +1,7 @@
 """JSON answers, and messages worded for a program or for a person."""
 
 import json
+from datetime import date
 from typing import Any
 
 from fastapi.responses import JSONResponse
@@ -14,13 +15,17 @@ CAPTIONS = {
     "sheet": Message("Sheet"),
     "encoding": Message("Encoding"),
     "no_header": Message("No header"),
+    "date_column": Message("Date column"),
+    "by": Message("Group column"),
+    "label_column": Message("Label column"),
 }
 
 
 class JSON(JSONResponse):
     def render(self, content: Any) -> bytes:
+        text = json.dumps(content, ensure_ascii=False, default=date.isoformat)
         # A broken surrogate from the request goes back as the escape that it came as.
-        return json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
+        return text.encode(errors="backslashreplace")
 
 
 def wording_for(ui_lang: str | None) -> Wording:
@@ -34,9 +39,13 @@ def wording_for(ui_lang: str | None) -> Wording:
 
 
 def refusal(status: int, message: Message, ui_lang: str | None) -> JSON:
+    return JSON(problem_of(message, ui_lang), status)
+
+
+def problem_of(message: Message, ui_lang: str | None) -> dict[str, Any]:
     """The sentence, and beside it what would settle the fault, for a front end to offer."""
     problem: dict[str, Any] = {"detail": wording_for(ui_lang).render(message)}
     if isinstance(option := message.fields.get("option"), Option):
         facts = message.fields.keys() & {"choices", "samples", "sheet"}
         problem |= {"option": option.name} | {name: message.fields[name] for name in sorted(facts)}
-    return JSON(problem, status)
+    return problem

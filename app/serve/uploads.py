@@ -23,7 +23,6 @@ _MOST_NOTES, _LONGEST_NOTE = 10, 300
 class Upload:
     def __init__(self, file: IO[bytes], filename: str, output_format: str | None) -> None:
         sent = SentFile(filename, file.read(8))
-        file.seek(0)
         suffix = f".{output_format}" if output_format else sent.output_suffix
         self._file, self._folder = file, tempfile.TemporaryDirectory()
         self._source = Path(self._folder.name, sent.name_on_disk)
@@ -33,6 +32,8 @@ class Upload:
         self._notes: list[Message] = []
 
     def label(self, classifier: Classifier, cancel: threading.Event, **options: Any) -> None:
+        self._notes.clear()
+        self._file.seek(0)
         with self._source.open("wb") as copy:
             shutil.copyfileobj(self._file, copy)
         # The matrices are small, and on a busy machine BLAS's threads only spin.

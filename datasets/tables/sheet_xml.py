@@ -44,6 +44,15 @@ class SheetXml:
             number = int(float(attribute(attributes, "r") or number + 1))
             yield RowXml(number, attributes, content)
 
+    def row_bounds(self) -> tuple[int, int]:
+        """At least and at most so many rows hold a value. It is far quicker than `rows`."""
+
+        def count(ending: bytes) -> int:
+            return self._xml.count(ending.replace(b"</", b"</" + self.prefix))
+
+        filled = count(b"</v></c></row>") - count(b"></v></c></row>") + count(b"</is></c></row>")
+        return filled, count(b"</row")
+
     def cells(self, row: RowXml) -> Iterator[tuple[int, re.Match[bytes]]]:
         column = 0
         for cell in element("c").finditer(row.content):
