@@ -11,6 +11,7 @@ from bushu.progress import Event
 from bushu.reading import radicals
 from bushu.results import Evaluation, Explanation, Prediction, Span
 from bushu.runtime import pickles as _pickles
+from bushu.suggestions.api import suggest
 from bushu.training.api import train
 from bushu.training.pretraining import pretrain
 
@@ -32,5 +33,6 @@ __all__ = [
     "load_backbone",
     "pretrain",
     "radicals",
+    "suggest",
     "train",
 ]

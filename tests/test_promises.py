@@ -25,7 +25,7 @@ from bushu.training.pretraining import Pretraining
 
 NAMES = {
     bushu: "Analysis BushuError Classifier Evaluation Event Explanation Prediction Span analyze "
-    "compare datasets load load_backbone pretrain radicals train",
+    "compare datasets load load_backbone pretrain radicals suggest train",
     bushu.datasets: "TextEncoder load sample",
     bushu.layers: "HighwayLayer LocalContextUnit RadicalEmbedding StridedCharConv",
     bushu.serve: "create_app run",
@@ -41,6 +41,7 @@ ARGUMENTS = {
     "pretrain": "texts output * lang epochs seed radicals sizes max_minutes verbose "
     "on_event cancel",
     "analyze": "source output * topics by date_column report lang ui_lang verbose on_event cancel",
+    "suggest": "texts labels count * multi_label categories lang seed",
     "Analysis.to_dict": "",
     "Analysis.write_report": "path",
     "load": "model",

@@ -1,0 +1,1 @@
+"""Active learning: which texts a person should label next."""
