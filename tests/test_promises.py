@@ -96,6 +96,7 @@ FLAGS = {
     "export": "model -o --output --max-bytes",
     "pretrain": f"file --seed {TRAINING}",
     "serve": "model --host --port --allow-origin --allow-host",
+    "studio": "file --port --projects --no-browser",
     "radicals": "text --radicals --splitting",
 }
 MODELS = """radical radical-highway char-cnn word-lstm hierarchical-attention fasttext region

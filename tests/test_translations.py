@@ -1,6 +1,7 @@
 """Every sentence that a page can show is there in Chinese and Japanese."""
 
 import ast
+import re
 from functools import cache
 from pathlib import Path
 from string import Formatter
@@ -16,9 +17,10 @@ from bushu.translations import catalogue, wording
 
 # The folders and files whose sentences are translated.
 TRANSLATED = ["datasets", "app/labelling", "app/progress", "app/report", "app/serve", "app/web"]
-TRANSLATED += ["app/analysis"]
+TRANSLATED += ["app/analysis", "app/studio", "app/suggestions", "app/cli/studio.py"]
 EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
-KEYWORDS = dict.fromkeys(["Message", "BushuError", "Cancelled", "_"]) | {"require": (2,)}
+ERRORS = ["BushuError", "Cancelled", "Conflict", "NotFound", "StorageError"]
+KEYWORDS = dict.fromkeys(["Message", "_", *ERRORS]) | {"require": (2,)}
 
 
 def files_under(names):
@@ -81,6 +83,15 @@ def test_no_sentence_is_built_before_it_can_be_translated():
         if isinstance(node.args[0], ast.JoinedStr | ast.BinOp)
     ]
     assert built == []
+
+
+def test_the_extractors_miss_no_sentence():
+    sources = [path for path in files_under(TRANSLATED) if path.suffix in EXTRACTORS]
+    code = "\n".join(path.read_text("utf-8") for path in sources if path.suffix == ".py")
+    assert set(re.findall(rf"class (\w+)\((?:{'|'.join(ERRORS)})\)", code)) <= set(ERRORS)
+    scripts = "\n".join(path.read_text("utf-8") for path in sources if path.suffix == ".js")
+    assert re.findall(r'(?<!function )\b_\([^"]', scripts) == []
+    assert set(re.findall(r'\b_\("(.*?)"[,)]', scripts)) <= set(templates())
 
 
 def test_a_front_words_a_message_in_its_own_way():

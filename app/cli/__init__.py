@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bushu.cli import analysis, training, using
+from bushu.cli import analysis, studio, training, using
 from bushu.cli.output import WORDING
 from bushu.datasets.errors import BushuError
 from bushu.runtime.kernel_scorer import engine
@@ -19,6 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    studio.studio,
     analysis.analyze,
     training.train,
     using.predict,

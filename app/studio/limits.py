@@ -1,0 +1,10 @@
+"""Sizes past which the studio refuses. docs/studio.md states them."""
+
+MAX_ROWS = 200_000
+MAX_CHARACTERS = 20_000_000
+MAX_FILE_BYTES = 100_000_000
+MAX_REQUEST_BYTES = 100_000
+MAX_CATEGORIES = 100
+MAX_OWN_TOPICS = 50  # with the built-in ones, a clause's topics then fit in 64 bits
+MAX_NAME = 60
+UNDO_STEPS = 1_000

@@ -1,0 +1,71 @@
+"""A user's own topics: checking one, and a quick look at what it would catch."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from bushu.analysis.analyser import Analyser, Clause
+from bushu.analysis.topics import Topics
+from bushu.analysis.topics_file import read_topics
+from bushu.datasets.errors import BushuError
+from bushu.datasets.labels import label_key
+from bushu.datasets.messages import Listed, ignore
+from bushu.datasets.text.characters import chunks
+from bushu.report.summary_wording import TOPIC_NAMES
+from bushu.studio import limits
+from bushu.studio.database import storable
+from bushu.studio.names import check_name
+from bushu.studio.rows import Rows
+from bushu.translations import LANGUAGE_TAGS, wording
+
+_CHARACTERS_TRIED, _EXAMPLES, _MOST_WORDS = 60_000, 8, 200
+
+
+@dataclass(frozen=True)
+class Catch:
+    """Of `tried` rows drawn at random, `caught` speak of the topic."""
+
+    tried: int
+    caught: int
+    examples: dict[int, list[Clause]]
+
+
+def check_words(given: str) -> list[str]:
+    try:
+        (words,) = read_topics({"-": [storable(given)]}, ignore).values()
+    except BushuError:
+        words = []
+    if not 0 < len(words) <= _MOST_WORDS:
+        raise BushuError(
+            "Give 1 to {limit} words or phrases, with commas between.", limit=_MOST_WORDS
+        )
+    return list(words)
+
+
+def check_new_name(given: str, own: Topics) -> str:
+    name = check_name(given)
+    shown = (wording(lang).render(each) for each in TOPIC_NAMES.values() for lang in LANGUAGE_TAGS)
+    if label_key(name) in map(label_key, [*TOPIC_NAMES, *shown, *own]):
+        raise BushuError("There is a topic called {name} already.", name=Listed([name]))
+    if len(own) >= limits.MAX_OWN_TOPICS:
+        raise BushuError(
+            "A project may have {limit} topics of your own.", limit=limits.MAX_OWN_TOPICS
+        )
+    return name
+
+
+def try_topic(rows: Rows, words: list[str]) -> Catch:
+    order = rows.draw_order.tolist()
+    sample = order[
+        next(iter(chunks([rows.texts[row] for row in order[:2_000]], _CHARACTERS_TRIED)))
+    ]
+    # A rare word may be missing from the sample, and its rows are still worth showing.
+    wanted = rows.fold(words[:10])
+    others = (row for row in order[len(sample) :] if any(w in rows.searchable[row] for w in wanted))
+    tried = [*sample, *islice(others, _EXAMPLES)]
+    analyses = Analyser(rows.lang, {"-": words}).read([rows.texts[row] for row in tried])
+    found = {
+        row: [clause for clause in analysis.clauses if clause.topics]
+        for row, analysis in zip(tried, analyses, strict=True)
+        if analysis.topics
+    }
+    return Catch(len(sample), len(found.keys() & sample), dict(islice(found.items(), _EXAMPLES)))
