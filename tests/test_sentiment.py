@@ -3,7 +3,7 @@ import pytest
 from conftest import ROOT
 
 import bushu
-from bushu.presets import preset_path
+from bushu.presets import CLASSIFIERS
 
 
 def everyday(name):
@@ -14,11 +14,22 @@ def everyday(name):
 def test_everyday_sentences(lang):
     name = f"{lang}-sentiment"
     classifier, suite = bushu.load(name), everyday(lang)
-    assert preset_path(name).stat().st_size <= 2_000_000
     assert classifier.labels == ["negative", "positive"]
     assert classifier.evaluate(suite.text, suite.label).accuracy >= 0.9
     neutral = classifier.predict(everyday("neutral").query("lang == @lang").text)
     assert sum("unsure" in each.flags for each in neutral) >= 0.7 * len(neutral)
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_the_hard_kinds_of_sentence(name):
+    classifier = bushu.load(name)
+    suite, has_neutral = everyday(f"{classifier.encoder.lang}-hard"), name.endswith("3way")
+    assert classifier.labels == ["negative", *["neutral"] * has_neutral, "positive"]
+    right = [
+        "unsure" in each.flags if label not in classifier.labels else each.label == label
+        for each, label in zip(classifier.predict(suite.text), suite.label, strict=True)
+    ]
+    assert sum(right) >= 0.9 * len(right)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ CODE_PATTERN = r"\[[^\[\]]{1,12}\]"
 # A text with none of these needs no cleaning.
 MARKS = "/@&<[w"
 
-_MAY_NEED_CLEANING = re.compile(r"[/@&<\[]|www")
+may_need_cleaning = re.compile(r"[/@&<\[]|www").search
 _SPARE_SPACE = re.compile(r"^ +| +$|(?<= ) +")
 Step = tuple[re.Pattern[str], Callable[[re.Match[str]], str]]
 Spans = list[tuple[int, int]]
@@ -46,14 +46,14 @@ class Cleaning:
         return {"patterns": list(self.patterns), "codes": dict(self.codes)}
 
     def apply(self, normalised: str) -> str:
-        if _MAY_NEED_CLEANING.search(normalised):
+        if may_need_cleaning(normalised):
             for pattern, replacement in self._steps():
                 normalised = pattern.sub(replacement, normalised)
         return normalised
 
     def origins(self, normalised: str, spans: Spans) -> Spans:
         """From a span for each character of a text, those for the characters of the cleaned one."""
-        if not _MAY_NEED_CLEANING.search(normalised):
+        if not may_need_cleaning(normalised):
             return spans
         for pattern, replacement in self._steps():
             kept, done = [], 0

@@ -9,7 +9,7 @@ keep its rows out.
 
 import argparse
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +37,6 @@ class Recipe:
     # Added to each label's logit after training.
     bias: tuple[float, ...]
     unsure_below: float = 0.7
-    sizes: Mapping[str, int] = field(default_factory=lambda: {"embedding": 32, "features": 64})
 
 
 _CHINESE = {"ctrip": 2, "written": 2, "posts": 2, "non-answers": 8}
@@ -46,7 +45,7 @@ RECIPES = {
     "zh-sentiment": Recipe(_CHINESE, (0, 0), 0.75),
     "ja-sentiment": Recipe(_JAPANESE, (0, 0)),
     "zh-sentiment-3way": Recipe(_CHINESE, (0, 0, 0)),
-    "ja-sentiment-3way": Recipe(_JAPANESE, (0, 0, 0)),
+    "ja-sentiment-3way": Recipe(_JAPANESE, (0, 0.5, 0)),
 }
 
 
