@@ -5,10 +5,24 @@ from dataclasses import dataclass
 from itertools import compress, islice
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bushu.analysis.clauses import split_clauses
 from bushu.analysis.topics import TopicFinder, Topics
 from bushu.classifier import load
+from bushu.datasets.text.cleaning import may_need_cleaning
+from bushu.datasets.text.normalise import normalise
 from bushu.results import Prediction
+
+# How much the next clause and the whole text count towards a topic's side, up to these log odds.
+_NEXT_CLAUSE, _WHOLE_TEXT, _MAX_SAY = 0.3, 0.5, 3.0
+# A complaint often only tells what happened. This bias finds as much of each side.
+_SIDE_BIAS = -1.3
+# A topic is neutral only in a text that is clearly neutral as a whole.
+_WHOLE_NEUTRAL, _NEUTRAL_BIAS = 3.0, -5.0
+# A topic is mixed only if both sides are this sure. Otherwise the surer side stands.
+_MIXED_FROM = 0.97
 
 
 class Clause(NamedTuple):
@@ -36,31 +50,76 @@ class Analyser:
     def __init__(self, lang: str, topics: Topics | None = None) -> None:
         self.lang, self._finder = lang, TopicFinder(lang, topics)
         self.topics = self._finder.names
-        self.sentiment = load(f"{lang}-sentiment")
+        self.sentiment = load(f"{lang}-sentiment-3way")
 
     def read(self, texts: Sequence[str]) -> list[TextAnalysis]:
-        spans = [split_clauses(text, self.lang) for text in texts]
+        spans = [split_clauses(self._own_words(text), self.lang) for text in texts]
         pieces = [text[a:b] for text, own in zip(texts, spans, strict=True) for a, b in own]
-        found = zip(self._predict(pieces), self._finder.find(pieces).tolist(), strict=True)
+        owners = np.repeat(np.arange(len(texts)), list(map(len, spans)))
+        predictions, whole = self.sentiment._predictor.predict_with_scores(list(texts))
+        topics = self._finder.find(pieces)
+        scores = _in_context(
+            self.sentiment.predict_proba(pieces), whole, owners, topics.any(axis=1)
+        )
+        sides = np.take(self.sentiment.labels, scores.argmax(axis=1)).tolist()
+        found = zip(sides, scores.max(axis=1).tolist(), topics.tolist(), strict=True)
         analyses = []
-        for prediction, own in zip(self._predict(texts), spans, strict=True):
+        for prediction, own in zip(predictions, spans, strict=True):
             clauses = tuple(
-                Clause(*span, p.label or "neutral", p.confidence, tuple(compress(self.topics, row)))
-                for span, (p, row) in zip(own, islice(found, len(own)), strict=True)
+                Clause(*span, side, confidence, tuple(compress(self.topics, row)))
+                for span, (side, confidence, row) in zip(own, islice(found, len(own)), strict=True)
             )
             analyses.append(TextAnalysis(prediction, clauses, _topic_sentiments(clauses)))
         return analyses
 
-    def _predict(self, texts: Sequence[str]) -> list[Prediction]:
-        return [
-            Prediction("neutral", p.confidence, p.flags) if "unsure" in p.flags else p
-            for p in self.sentiment.predict(texts)
-        ]
+    def _own_words(self, text: str) -> str:
+        """With links, mentions and reposts blanked out, before a split can cut them up."""
+        if not may_need_cleaning(normalise(text)):
+            return text
+        kept = ["\n"] * len(text)
+        for start, end in self.sentiment.encoder.origins(text):
+            # What cleaning took out of the middle of a text is left as one space, with a long span.
+            if (
+                end - start == 1
+                or text[start] in "[［"
+                or not may_need_cleaning(normalise(text[start:end]))
+            ):
+                kept[start:end] = text[start:end]
+        return "".join(kept)
+
+
+def _in_context(clauses: NDArray, whole: NDArray, owners: NDArray, has_topic: NDArray) -> NDArray:
+    """The probabilities of negative, neutral and positive, where the rest of the text has a say.
+
+    A clause often only names a topic, and the next one gives the verdict.
+    """
+    (side, neutral), (text_side, text_neutral) = _log_odds(clauses), _log_odds(whole)
+    is_continued = np.append((owners[1:] == owners[:-1]) & ~has_topic[1:], False)[: len(owners)]
+    following = is_continued * np.roll(side, -1).clip(-_MAX_SAY, _MAX_SAY)
+    side += _NEXT_CLAUSE * following + _WHOLE_TEXT * text_side.clip(-_MAX_SAY, _MAX_SAY)[owners]
+    neutral += _WHOLE_NEUTRAL * text_neutral[owners]
+    positive, neutral = 1 / (1 + np.exp([-side - _SIDE_BIAS, -neutral - _NEUTRAL_BIAS]))
+    opinion = np.stack([1 - positive, np.zeros_like(positive), positive], axis=1)
+    adjusted = np.where(neutral[:, None] > 0.5, np.outer(neutral, [0, 1, 0]), opinion)
+    return np.where(has_topic[:, None], adjusted, clauses)
+
+
+def _log_odds(probabilities: NDArray) -> tuple[NDArray, NDArray]:
+    """Of positive against negative, and of neutral against both."""
+    negative, neutral, positive = probabilities.T + 1e-6
+    return np.log(positive / negative), np.log(neutral / (positive + negative))
 
 
 def _topic_sentiments(clauses: Sequence[Clause]) -> dict[str, str]:
-    sides: dict[str, set[str]] = {}
+    surest: dict[str, dict[str, float]] = {}
     for clause in clauses:
         for topic in clause.topics:
-            sides.setdefault(topic, set()).update({clause.sentiment} - {"neutral"})
-    return {t: "mixed" if len(s) > 1 else next(iter(s), "neutral") for t, s in sides.items()}
+            sides = surest.setdefault(topic, {})
+            if clause.sentiment != "neutral":
+                sides[clause.sentiment] = max(clause.confidence, sides.get(clause.sentiment, 0))
+    return {
+        topic: "mixed"
+        if len(sides) > 1 and min(sides.values()) >= _MIXED_FROM
+        else max(sides, key=sides.__getitem__, default="neutral")
+        for topic, sides in surest.items()
+    }

@@ -1,6 +1,5 @@
 """What the topics miss: the phrases that mark out negative clauses with no topic."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from math import log
@@ -10,7 +9,9 @@ from bushu.analysis.quotations import typical
 from bushu.analysis.stop_words import BREAKS, LOOSE_ENDS
 from bushu.analysis.tally import Tally
 from bushu.classifier import load
+from bushu.datasets.text.characters import Characters
 from bushu.datasets.text.normalise import normalise_all
+from bushu.presets.lexicon import word_splitter
 from bushu.report.summary_facts import Phrase
 
 MOST_PHRASES = 10
@@ -22,7 +23,6 @@ _MOST_CANDIDATES = 1_000
 _SMALLEST_LIFT = 2.0
 # An n-gram that goes on in one way this often is part of a longer phrase.
 _PART_SHARE = 0.7
-_INSIDE_A_WORD = re.compile("[a-z]{2}|[ァ-ー]{2}")
 
 # Where an n-gram occurs: the index of a clause, and its start there.
 _Places = list[tuple[int, int]]
@@ -32,7 +32,7 @@ def missed_phrases(tally: Tally) -> list[Phrase]:
     clauses = tally.unexplained.clauses()
     if tally.lang is None or len(clauses) < _FEWEST_TEXTS:
         return []
-    folding = load(f"{tally.lang}-sentiment").encoder.folding
+    folding = load(f"{tally.lang}-sentiment-3way").encoder.folding
     spelt = normalise_all([clause.text[:_CHARACTERS_READ] for clause in clauses])
     texts = folding.apply(spelt)
     others = "\n".join(folding.apply(normalise_all([c.text for c in tally.background.clauses()])))
@@ -66,7 +66,10 @@ def _is_repeat(span: range, taken: list[range]) -> bool:
 
 
 def _repeated(texts: list[str], lang: str) -> Iterator[tuple[str, _Places]]:
-    """The n-grams between stop words that recur, and are not just parts of longer ones."""
+    """The runs of whole words between stop words that recur, and are not parts of longer ones."""
+    characters = Characters.of(texts)
+    is_bound = word_splitter(lang).starts(characters)
+    bounds = [is_bound[start:] for start in characters.starts]
     texts = [BREAKS[lang].sub(lambda found: " " * len(found[0]), text) + " " for text in texts]
     level = {"": [(at, start) for at, text in enumerate(texts) for start in range(len(text) - 1)]}
     for length in range(1, _LONGEST + 2):
@@ -84,10 +87,8 @@ def _repeated(texts: list[str], lang: str) -> Iterator[tuple[str, _Places]]:
         }
         for ngram, places in level.items():
             if len(ngram) > 1 and ngram not in parts and not LOOSE_ENDS[lang].search(ngram):
-                yield ngram, [(at, s) for at, s in places if _is_whole(texts[at], s, len(ngram))]
+                yield (
+                    ngram,
+                    [(at, s) for at, s in places if bounds[at][s] and bounds[at][s + len(ngram)]],
+                )
         level = longer
-
-
-def _is_whole(text: str, start: int, length: int) -> bool:
-    edges = (edge for edge in (start, start + length) if edge)
-    return not any(_INSIDE_A_WORD.match(text, edge - 1) for edge in edges)
