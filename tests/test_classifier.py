@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import AWKWARD
+from conftest import AWKWARD, FORMAT_1
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -101,6 +101,21 @@ def test_deleting_the_top_spans_moves_the_score_more_than_deleting_others(small,
         drops.append([margins[0] - margins[1], margins[0] - margins[2:].mean()])
     top_drop, random_drop = np.mean(drops, axis=0)
     assert top_drop > 2 * max(random_drop, 0) and top_drop > 0.5
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        ("zh-sentiment", "等 了 两个 小时 ， 送来 都 凉 了"),
+        ("ja-sentiment", "ありがとう ございました 。 とても 美味しかったです"),
+        (FORMAT_1 / "default.npz", "房間 不 乾淨 ， 服務態度 惡劣"),
+    ],
+    ids=["zh", "ja", "format 1"],
+)
+def test_evidence_ends_at_word_bounds(model, words):
+    (found,) = bushu.load(model).explain([words.replace(" ", "")])
+    bounds = set(np.cumsum([0, *map(len, words.split())]))
+    assert found.spans and {edge for s in found.spans for edge in (s.start, s.end)} <= bounds
 
 
 def test_an_unseen_character_shows_its_parts(small):

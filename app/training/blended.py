@@ -92,6 +92,8 @@ class _Run:
         # Only the first folds choose, so that a report does not change the model.
         choosers = rows[folds[rows] < choosing]
         blend = self._blend({name: each[: len(choosers)] for name, each in parts.items()}, choosers)
+        if branches.adds_classes:
+            blend = replace(blend, bias=blend.bias + self._evening_bias())
         scores = self.task.probabilities(blend.logits(parts))
         task = self.task.tuned(scores[: len(choosers)], self.corpus.targets[choosers])
         manifest, weights = branches.joined(final, blend)
@@ -123,6 +125,16 @@ class _Run:
             return None
         _, fit = next(islice(epochs, count - 1, None))
         return None if self.trainer.has_stopped else fit
+
+    def _evening_bias(self) -> NDArray:
+        """Takes the classes as equally likely, the less so the more rows there are.
+
+        Or a class that these few rows seldom show, such as complaints, would lose to a new one
+        much of what the pretrained model found. Thresholds do this for several labels.
+        """
+        share = min(1, _ROWS_THAT_KNOWLEDGE_IS_WORTH / self.corpus.labelled_rows)
+        logs = np.log(self.corpus.targets.sum(axis=0))
+        return share * (logs.mean() - logs) * (not self.task.needs_calibration)
 
     def _blend(self, parts: Parts, rows: NDArray[np.intp]) -> Blend:
         return fit_blend(self.task, parts, self.corpus.targets[rows], self.prior)

@@ -47,6 +47,7 @@ class Branches:
         texts, pretrained, self.task = corpus.texts, settings.pretrained, corpus.task
         matches = match_classes(pretrained, corpus, trainer.monitor)
         self.keeps_classes = bool(matches)
+        self.adds_classes = 0 < len(matches) < len(self.task.labels)
         encoder = corpus.encoder if matches else replace(corpus.encoder, ngrams=None)
         max_ngrams = min(MAX_NGRAMS, _MAX_TABLE_CELLS // len(self.task.labels))
         keys, self._min_count = frequent_ngrams(texts, max_ngrams)
