@@ -15,6 +15,8 @@ import numpy as np
 from bushu.datasets.examples import Examples, read_examples
 
 RESULTS = Path(__file__).parent / "results"
+FIVE = ("ctrip", "waimai", "thucnews", "amazon_ja", "chabsa")
+THREE_WAY = ("three_way/weibo_zh", "three_way/hotel_ja")
 TOPIC_SETS = tuple(
     f"topics/{domain}_{lang}"
     for domain in ("hotel", "restaurant", "phone")
@@ -32,6 +34,10 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def read_part(data: Path, name: str, part: str) -> Examples:
+    if name in THREE_WAY:
+        # One file, whose first half stands for `train`.
+        whole = read_examples(data / f"{name}.csv")
+        return whole.take(np.array_split(range(len(whole.texts)), 2)[part == "test"])
     plain = data / name / f"{part}.csv"
     path = plain if plain.exists() else plain.with_suffix(".csv.xz")
     return read_examples(path, multi_label=name.startswith("topics/"))

@@ -1,16 +1,19 @@
-"""bushu's default model beside the SVM, NB-LR and fastText, and the radical control.
+"""bushu's default model beside the SVM, NB-LR and fastText.
 
 Run it again to resume. Delete benchmarks/results to start afresh.
 """
 
 import pickle
+import subprocess
+import sys
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from common import (
+    FIVE,
     RESULTS,
     Record,
     accuracy,
@@ -26,19 +29,17 @@ from threadpoolctl import threadpool_limits
 
 import bushu
 from bushu.datasets.examples import Examples
-from bushu.datasets.text.radicals import RadicalTable, bundled_table, is_han
 from bushu.progress import Monitor
+from bushu.runtime.kernel_scorer import KernelScorer, compiled_kernel
+from bushu.runtime.loading import open_model
 from bushu.runtime.numpy_scorer import NumpyScorer
 from bushu.tasks.metrics import calibration_error, wilson_interval
 from bushu.training.fitting import fit
 from bushu.training.settings import check_settings
 
-CHINESE = ("ctrip", "waimai", "thucnews")
-FIVE = (*CHINESE, "amazon_ja", "chabsa")
+CHINESE = FIVE[:3]
 SEVEN = (*FIVE, "mr", "ag_news")
 LARGE = "economy_watchers"
-CONTROLS = ("real", "shuffled", "none")
-CONTROL_SETS = ("thucnews",)
 SEEDS = range(3)
 
 
@@ -56,11 +57,25 @@ def branch_accuracies(model: Any, test: Examples) -> dict[str, float]:
     return {name: accuracy(labels[z.argmax(axis=1)], test.labels) for name, z in logits.items()}
 
 
+def backbone_without(data: Path, name: str) -> Path:
+    """The bundled Japanese one learnt polarity from some of this set's training rows."""
+    path, script = (
+        RESULTS / f"ja-without-{name}.npz",
+        RESULTS.parents[1] / "scripts/weights/backbone.py",
+    )
+    if not path.exists():
+        subprocess.run(
+            [sys.executable, script, "ja", data, "-o", path, "--leave-out", name], check=True
+        )
+    return path
+
+
 def run_bushu(data: Path, name: str, seed: int, in_traditional: bool = False) -> dict[str, Any]:
-    learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
-    learnt = traditional(learnt) if in_traditional else learnt
+    train, test = read_part(data, name, "train"), read_part(data, name, "test")
+    train = traditional(train) if in_traditional else train
+    backbone = backbone_without(data, name) if name == LARGE else "auto"
     started = time.perf_counter()
-    outcome = fit(learnt, check_settings(seed=seed), Monitor(verbose=True))
+    outcome = fit(train, check_settings(seed=seed, backbone=backbone), Monitor(verbose=True))
     if outcome.interrupted:
         raise KeyboardInterrupt
     cost = {"seconds": time.perf_counter() - started, "megabytes": peak_megabytes()}
@@ -82,9 +97,9 @@ def run_bushu(data: Path, name: str, seed: int, in_traditional: bool = False) ->
 
 
 def run_rival(data: Path, name: str, rival: str) -> dict[str, Any]:
-    learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
+    train, test = read_part(data, name, "train"), read_part(data, name, "test")
     started = time.perf_counter()
-    model = RIVALS[rival]().fit(learnt.texts, learnt.labels)
+    model = RIVALS[rival]().fit(train.texts, train.labels)
     result = {"seconds": time.perf_counter() - started, "megabytes": peak_megabytes()}
     result["bytes"] = (RESULTS / f"{name}-{rival}.pickle").write_bytes(pickle.dumps(model))
     if name in CHINESE:
@@ -93,44 +108,22 @@ def run_rival(data: Path, name: str, rival: str) -> dict[str, Any]:
 
 
 def run_speeds(data: Path, name: str) -> dict[str, float]:
-    """Texts a second on one thread: the best of five turns each, taken in rotation."""
+    """Texts a second on one thread: the best of nine turns each, taken in rotation."""
     texts = read_part(data, name, "test").texts[:4000]
     models = {rival: load_rival(RESULTS / f"{name}-{rival}.pickle") for rival in RIVALS}
     models["bushu"] = bushu.load(RESULTS / f"{name}-0.npz")
+    scorer = open_model(RESULTS / f"{name}-0.npz")
+    if compiled_kernel() and "AVX2" in compiled_kernel().instructions():
+        models["AVX2"] = bushu.Classifier(
+            KernelScorer(scorer.manifest, scorer.weights, None, "AVX2")
+        )
     speeds = dict.fromkeys(models, 0.0)
     with threadpool_limits(1):
-        for system in [*models] * 5:
+        for system in [*models] * 9:
             started = time.perf_counter()
             models[system].predict(texts)
             speeds[system] = max(speeds[system], len(texts) / (time.perf_counter() - started))
     return speeds
-
-
-@dataclass(frozen=True)
-class Shuffled(RadicalTable):
-    """Each character has the components of another."""
-
-    stand_ins: dict[str, str] = field(default_factory=dict, repr=False)
-
-    def components(self, character: str) -> str:
-        return super().components(self.stand_ins.get(character, character))
-
-
-def run_control(data: Path, name: str, control: str, seed: int) -> dict[str, Any]:
-    """With script folding off, traditional text is full of characters that training lacked."""
-    learnt, test = read_part(data, name, "train"), read_part(data, name, "test")
-    other_script = traditional(test)
-    han = sorted(filter(is_han, set("".join(learnt.texts + test.texts + other_script.texts))))
-    stand_ins = dict(zip(han, np.random.default_rng(seed).permutation(han).tolist(), strict=True))
-    tables = (bundled_table(), Shuffled(bundled_table().text, stand_ins), RadicalTable())
-    settings = replace(
-        check_settings(seed=seed), radicals=tables[CONTROLS.index(control)], fold_scripts=False
-    )
-    outcome = fit(learnt, settings, Monitor(verbose=True))
-    if outcome.interrupted:
-        raise KeyboardInterrupt
-    unseen = branch_accuracies(outcome.scorer, other_script)
-    return branch_accuracies(outcome.scorer, test) | {f"unseen {k}": v for k, v in unseen.items()}
 
 
 def percent(share: float) -> str:
@@ -187,7 +180,15 @@ def print_costs(ours: dict[str, list[Any]], theirs: dict[str, Any], speeds: dict
             each("megabytes", 1e3, ".1f"),
             each("bytes", 1e6, ".2f"),
         ]
-        rows.append([name, *costs, f"{speeds[name]['bushu']:,.0f}", " / ".join(ratios)])
+        rows.append(
+            [
+                name,
+                *costs,
+                f"{speeds[name]['bushu']:,.0f}",
+                " / ".join(ratios),
+                f"{speeds[name].get('AVX2', np.nan) / speeds[name]['fastText']:.2f}",
+            ]
+        )
     header = [
         "set",
         "training, s",
@@ -195,13 +196,14 @@ def print_costs(ours: dict[str, list[Any]], theirs: dict[str, Any], speeds: dict
         "file, MB",
         "bushu's texts/s",
         "times theirs",
+        "with AVX2, times fastText's",
     ]
     print_markdown(f"Costs: bushu / {' / '.join(RIVALS)}", header, rows)
 
 
 def main() -> None:
     command = parser(__doc__)
-    parts = ("accuracy", "large", "speed", "scripts", "control")
+    parts = ("accuracy", "large", "speed", "scripts")
     command.add_argument("--parts", nargs="+", choices=parts, default=parts)
     options = command.parse_args()
     data = options.data
@@ -234,22 +236,6 @@ def main() -> None:
             rows.append([name] + [f"{100 * (mean(r, b) - mean(r, a)):+.2f}" for r, a, b in pairs])
     header = ["set", "simplified to traditional", "the reverse", "SVM, simplified to traditional"]
     print_markdown("Points gained or lost on the other script", header, rows)
-
-    rows, columns = [], ("region", "accuracy", "unseen region", "unseen accuracy")
-    for name in CONTROL_SETS:
-        for control in CONTROLS:
-            runs = [
-                record("control").run(f"{name} {control} {s}", run_control, data, name, control, s)
-                for s in SEEDS
-            ]
-            if all(runs):
-                spread = [100 * np.std([run[c] for run in runs], ddof=1) for c in columns]
-                cells = zip(columns, spread, strict=True)
-                rows.append(
-                    [name, control] + [f"{percent(mean(runs, c))} ± {s:.2f}" for c, s in cells]
-                )
-    header = ["set", "radicals", "region", "both", "region, unseen", "both, unseen"]
-    print_markdown("The radical control", header, rows)
 
 
 if __name__ == "__main__":

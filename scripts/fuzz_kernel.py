@@ -23,28 +23,7 @@ import numpy as np
 ROOT = Path(__file__).parent.parent
 MODELS = [*sorted(ROOT.glob("tests/format_*/*.npz")), "zh-sentiment"]
 # Near the ends of a window, and of a text.
-LENGTHS = (
-    0,
-    1,
-    2,
-    3,
-    5,
-    20,
-    69,
-    70,
-    71,
-    72,
-    73,
-    74,
-    75,
-    140,
-    141,
-    3333,
-    3334,
-    9999,
-    10_000,
-    10_001,
-)
+LENGTHS = (0, 1, 2, 3, 5, 20, *range(69, 76), 140, 141, 3333, 3334, 9999, 10_000, 10_001)
 FLAGS = "-O1 -g -shared -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all -DALIGNMENT=1"
 
 
