@@ -20,9 +20,9 @@ _NEXT_CLAUSE, _WHOLE_TEXT, _MAX_SAY = 0.3, 0.5, 3.0
 # A complaint often only tells what happened. This bias finds as much of each side.
 _SIDE_BIAS = -1.3
 # A topic is neutral only in a text that is clearly neutral as a whole.
-_WHOLE_NEUTRAL, _NEUTRAL_BIAS = 3.0, -5.0
-# A topic is mixed only if both sides are this sure. Otherwise the surer side stands.
-_MIXED_FROM = 0.97
+_WHOLE_NEUTRAL, _NEUTRAL_BIAS = 3.0, -9.0
+# Context does not overrule a clause that is this sure of its side, and only such make `mixed`.
+_SURE = 0.9
 
 
 class Clause(NamedTuple):
@@ -58,9 +58,9 @@ class Analyser:
         owners = np.repeat(np.arange(len(texts)), list(map(len, spans)))
         predictions, whole = self.sentiment._predictor.predict_with_scores(list(texts))
         topics = self._finder.find(pieces)
-        scores = _in_context(
-            self.sentiment.predict_proba(pieces), whole, owners, topics.any(axis=1)
-        )
+        # To the model, a text that ends in a comma has a "but" to come.
+        alone = self.sentiment.predict_proba([piece.rstrip("，,、；; ") for piece in pieces])
+        scores = _in_context(alone, whole, owners, topics.any(axis=1))
         sides = np.take(self.sentiment.labels, scores.argmax(axis=1)).tolist()
         found = zip(sides, scores.max(axis=1).tolist(), topics.tolist(), strict=True)
         analyses = []
@@ -101,7 +101,8 @@ def _in_context(clauses: NDArray, whole: NDArray, owners: NDArray, has_topic: ND
     positive, neutral = 1 / (1 + np.exp([-side - _SIDE_BIAS, -neutral - _NEUTRAL_BIAS]))
     opinion = np.stack([1 - positive, np.zeros_like(positive), positive], axis=1)
     adjusted = np.where(neutral[:, None] > 0.5, np.outer(neutral, [0, 1, 0]), opinion)
-    return np.where(has_topic[:, None], adjusted, clauses)
+    is_open = has_topic & (clauses[:, [0, 2]].max(axis=1) < _SURE)
+    return np.where(is_open[:, None], adjusted, clauses)
 
 
 def _log_odds(probabilities: NDArray) -> tuple[NDArray, NDArray]:
@@ -111,15 +112,19 @@ def _log_odds(probabilities: NDArray) -> tuple[NDArray, NDArray]:
 
 
 def _topic_sentiments(clauses: Sequence[Clause]) -> dict[str, str]:
-    surest: dict[str, dict[str, float]] = {}
-    for clause in clauses:
-        for topic in clause.topics:
-            sides = surest.setdefault(topic, {})
-            if clause.sentiment != "neutral":
-                sides[clause.sentiment] = max(clause.confidence, sides.get(clause.sentiment, 0))
-    return {
-        topic: "mixed"
-        if len(sides) > 1 and min(sides.values()) >= _MIXED_FROM
-        else max(sides, key=sides.__getitem__, default="neutral")
-        for topic, sides in surest.items()
+    topics = dict.fromkeys(topic for clause in clauses for topic in clause.topics)
+    return {topic: _side([each for each in clauses if topic in each.topics]) for topic in topics}
+
+
+def _side(clauses: Sequence[Clause]) -> str:
+    """It is mixed where neither side has twice as many sure clauses as the other."""
+    sides = {
+        side: [each.confidence for each in clauses if each.sentiment == side]
+        for side in ("negative", "positive")
     }
+    fewer, more = sorted(sum(each >= _SURE for each in own) for own in sides.values())
+    if 2 * fewer > more:
+        return "mixed"
+    if not any(sides.values()):
+        return "neutral"
+    return max(sides, key=lambda side: sum(each - 0.5 for each in sides[side]))

@@ -27,6 +27,9 @@ def polarity_rows(lang: str, data: Path, leave_out: Collection[str]) -> Sources:
     kept = {
         n: sources.without_near_repeats(r, tests) for n, r in found.items() if n not in leave_out
     }
+    if "non-answers" in kept:
+        # They are fixed phrases, which the everyday suite cannot help sharing.
+        kept["non-answers"] = found["non-answers"]
     print(", ".join(f"{name}: {len(rows):,}" for name, rows in kept.items()))
     return kept
 
