@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, sync_playwright
 import bushu
 
 ROOT = Path(__file__).parent.parent
-WRITTEN = ROOT / "scripts" / "sentiment" / "written"
+WRITTEN = ROOT / "scripts" / "weights" / "written"
 SETTINGS = {
     "zh": {
         "reviews": "zh-restaurants.tsv",

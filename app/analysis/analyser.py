@@ -22,7 +22,7 @@ _SIDE_BIAS = -1.3
 # A topic is neutral only in a text that is clearly neutral as a whole.
 _WHOLE_NEUTRAL, _NEUTRAL_BIAS = 3.0, -9.0
 # Context does not overrule a clause that is this sure of its side, and only such make `mixed`.
-_SURE = 0.9
+_SURE = 0.85
 
 
 class Clause(NamedTuple):
