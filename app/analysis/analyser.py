@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress, islice
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from bushu.analysis.clauses import split_clauses
 from bushu.analysis.topics import TopicFinder, Topics
-from bushu.classifier import load
+from bushu.classifier import Classifier, load
 from bushu.datasets.text.cleaning import may_need_cleaning
 from bushu.datasets.text.normalise import normalise
 from bushu.results import Prediction
@@ -44,13 +45,18 @@ class TextAnalysis:
     topics: dict[str, str]
 
 
+@cache
+def sentiment_model(lang: str) -> Classifier:
+    return load(f"{lang}-sentiment-3way")
+
+
 class Analyser:
     """For Chinese or Japanese. It is safe to share between threads."""
 
     def __init__(self, lang: str, topics: Topics | None = None) -> None:
         self.lang, self._finder = lang, TopicFinder(lang, topics)
         self.topics = self._finder.names
-        self.sentiment = load(f"{lang}-sentiment-3way")
+        self.sentiment = sentiment_model(lang)
 
     def read(self, texts: Sequence[str]) -> list[TextAnalysis]:
         spans = [split_clauses(self._own_words(text), self.lang) for text in texts]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from math import log
 from statistics import mode
 
+from bushu.analysis.analyser import sentiment_model
 from bushu.analysis.quotations import typical
 from bushu.analysis.stop_words import BREAKS, LOOSE_ENDS
 from bushu.analysis.tally import Tally
-from bushu.classifier import load
 from bushu.datasets.text.characters import Characters
 from bushu.datasets.text.normalise import normalise_all
 from bushu.presets.lexicon import word_splitter
@@ -32,7 +32,7 @@ def missed_phrases(tally: Tally) -> list[Phrase]:
     clauses = tally.unexplained.clauses()
     if tally.lang is None or len(clauses) < _FEWEST_TEXTS:
         return []
-    folding = load(f"{tally.lang}-sentiment-3way").encoder.folding
+    folding = sentiment_model(tally.lang).encoder.folding
     spelt = normalise_all([clause.text[:_CHARACTERS_READ] for clause in clauses])
     texts = folding.apply(spelt)
     others = "\n".join(folding.apply(normalise_all([c.text for c in tally.background.clauses()])))
