@@ -23,6 +23,8 @@ from bushu.web.sent_file import SentFile, with_fields
 
 # A reader keeps writers waiting, so a long read is cut into short ones.
 _ROWS_AT_ONCE = 5_000
+# An unusual one: the draw would put a file that was shuffled with the same seed back in order.
+_DRAW_SEED = database.APPLICATION_ID
 
 
 @dataclass(frozen=True)
@@ -181,9 +183,8 @@ def sha256(file: IO[bytes]) -> str:
 
 def _with_draws(rows: Sequence[StoredRow]) -> Iterator[tuple[Any, ...]]:
     filled = [at for at, row in enumerate(rows) if row.text]
-    draws = dict(
-        zip(filled, np.random.default_rng(0).permutation(len(filled)).tolist(), strict=True)
-    )
+    places = np.random.default_rng(_DRAW_SEED).permutation(len(filled)).tolist()
+    draws = dict(zip(filled, places, strict=True))
     return ((at, *row[:-1], draws.get(at)) for at, row in enumerate(rows))
 
 
