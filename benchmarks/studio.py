@@ -149,9 +149,11 @@ def measure(frame: pd.DataFrame, keywords: list[str], folder: Path) -> list[list
             person.label()
             session.wait(person.has_caught_up)
         session.wait(lambda state: not state["learning"]["is_behind"])
+        paused_lags = person.lags[:]
         filters = [
             timed(lambda f=f: session.ask("/rows", f)) for f in every_filter(frame, keywords)
         ]
+        trying = add_topic(session, person, keywords[0].replace("|", "、"))
         download = timed(lambda: session.ask("/download/table"))
     finally:
         session.server.terminate()
@@ -160,16 +162,28 @@ def measure(frame: pd.DataFrame, keywords: list[str], folder: Path) -> list[list
     reading_peer = timed(lambda: pd.read_csv(folder / "rows.csv", parse_dates=["date"]))
     return [
         row("next row, median", np.median(person.waits), commit),
+        row("next row, 99th percentile", np.percentile(person.waits, 99), commit),
         row("next row, slowest", max(person.waits), commit),
-        row("new suggestions after a pause, slowest", max(person.lags), retraining),
+        row("new suggestions after a pause, slowest", max(paused_lags), retraining),
         row("the same at five labels a second, slowest", max(busy_lags), retraining),
         row("a filter, median", np.median(filters), search),
         row("a filter, slowest", max(filters), search),
+        ["trying a topic's words", f"{1000 * trying:,.0f} ms", ""],
         row("reading the rows", reading, reading_peer),
         ["the summary, while labelling", f"{1000 * analysing:,.0f} ms", ""],
         ["the labelled table", f"{1000 * download:,.0f} ms", ""],
         ["peak memory of all processes", f"{session.peak / 1e6:,.0f} MB", ""],
     ]
+
+
+def add_topic(session: Session, person: Person, words: str) -> float:
+    """Memory peaks here, with every model loaded and all three processes at work."""
+    trying = timed(lambda: session.ask("/topics/try", {"words": words}))
+    session.ask("/topics", {"name": "own", "words": words, "is_new": True})
+    while session.ask()["state"]["analysis"]["is_behind"]:
+        person.label()
+        time.sleep(1)
+    return trying
 
 
 def row(name: str, seconds: float, peer: float) -> list[str]:

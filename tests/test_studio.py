@@ -323,7 +323,7 @@ def test_pieces_overlap_and_stop_where_a_model_does():
 
 def test_a_topic_of_ones_own_is_tried_and_then_counted(workspace):
     words = topics.check_words("隔音、 吵,噪音")
-    catch = topics.try_topic(workspace.rows, words)
+    catch = topics.try_topic(workspace.rows, words, InlineWorker())
     workspace.project.store_topic(topics.check_new_name("{噪声}", {}), words)
     assert workspace.analysing.is_behind
     workspace.analysing.background.wait()

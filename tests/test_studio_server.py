@@ -27,6 +27,7 @@ from bushu.cli import app
 from bushu.serve.running import listen
 from bushu.studio import exports, limits, running
 from bushu.studio.app import create_app
+from bushu.studio.learning import Learner
 from bushu.studio.worker import Worker
 
 # ruff: noqa: F811
@@ -198,6 +199,15 @@ def test_a_worker_passes_on_errors_and_starts_again_after_dying():
             worker.call(bushu.load, "nothing")
         assert str(caught.value.fields["path"]) == "nothing"
         assert worker.call(os.getppid) == os.getpid()
+
+
+@pytest.mark.slow
+def test_a_worker_trains_with_neither_a_framework_nor_pandas(workspace):
+    with closing(Worker()) as worker:
+        labels = taught(workspace, 12)
+        assert worker.call(Learner(workspace.rows).predict, labels).labels == [1, 2]
+        loaded = worker.call(eval, "list(__import__('sys').modules)")
+    assert "sklearn" in loaded and not {"keras", "tensorflow", "pandas"} & set(loaded)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from zipfile import BadZipFile
 from bushu.studio import understanding
 from bushu.studio.background import Background
 from bushu.studio.database import StorageError
+from bushu.studio.memory import release_freed_memory
 from bushu.studio.project import Project
 from bushu.studio.understanding import Understanding
 from bushu.studio.worker import Worker
@@ -62,6 +63,7 @@ class Analysing:
         with suppress(StorageError):
             self._project.store_cache(_CACHE, key, result.to_bytes())
         self.result, self.key = result, key
+        release_freed_memory()
         return True
 
     def _load(self, key: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from bushu.analysis.analyser import sentiment_model
 from bushu.classifier import Classifier
 from bushu.datasets.text.normalise import MAX_CHARACTERS, origins
 from bushu.results import Span
@@ -11,7 +12,7 @@ from bushu.studio.filters import Filter, search_words
 from bushu.studio.labels import Labels
 from bushu.studio.learning import Predictions
 from bushu.studio.rows import Rows
-from bushu.studio.understanding import StoredClause, sentiment_model
+from bushu.studio.understanding import StoredClause
 from bushu.studio.workspace import Workspace
 
 # A start, an end, and a kind: a clause's side, `for` or `match`.

@@ -150,8 +150,8 @@ def rows(
 
 
 @router.post("/{project}/topics/try")
-def try_topic(workspace: Open, words: Text) -> Response:
-    catch = topics.try_topic(workspace.rows, topics.check_words(words))
+def try_topic(workspace: Open, studio: TheStudio, words: Text) -> Response:
+    catch = topics.try_topic(workspace.rows, topics.check_words(words), studio.learning_worker)
     return JSON(views.catch_view(workspace.rows, catch))
 
 

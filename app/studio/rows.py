@@ -1,5 +1,6 @@
 """A project's rows in memory, by column, where a filter can go over them at once."""
 
+from array import array
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
@@ -31,14 +32,14 @@ class Rows:
     @classmethod
     def of(cls, project: Project) -> "Rows":
         texts: list[str] = []
-        facts: list[int] = []
+        facts = array("i")
         ordinal = cache(lambda day: date.fromisoformat(day).toordinal())
         names: dict[str, int] = {}
         for row in project.rows():
             texts.append(row.text)
             day = ordinal(row.day) if row.day else UNREAD_DAY if row.is_date_unread else NO_DAY
             group = names.setdefault(row.group, len(names))
-            facts += row.number, group, day, -1 if row.draw is None else row.draw
+            facts.extend((row.number, group, day, -1 if row.draw is None else row.draw))
         numbers, groups, days, draws = np.array(facts, np.int32).reshape(-1, 4).T.copy()
         order = np.argsort(draws)[(draws < 0).sum() :]
         return cls(project.settings()["lang"], texts, numbers, list(names), groups, days, order)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from bushu.analysis.analyser import Analyser, Clause
-from bushu.analysis.topics import Topics
+from bushu.analysis.clauses import split_clauses
+from bushu.analysis.topics import TopicFinder, Topics
 from bushu.analysis.topics_file import read_topics
 from bushu.datasets.errors import BushuError
 from bushu.datasets.labels import label_key
@@ -15,9 +15,11 @@ from bushu.studio import limits
 from bushu.studio.database import storable
 from bushu.studio.names import check_name
 from bushu.studio.rows import Rows
+from bushu.studio.worker import Worker
 from bushu.translations import LANGUAGE_TAGS, wording
 
 _CHARACTERS_TRIED, _EXAMPLES, _MOST_WORDS = 60_000, 8, 200
+Spans = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Catch:
 
     tried: int
     caught: int
-    examples: dict[int, list[Clause]]
+    examples: dict[int, Spans]
 
 
 def check_words(given: str) -> list[str]:
@@ -53,19 +55,22 @@ def check_new_name(given: str, own: Topics) -> str:
     return name
 
 
-def try_topic(rows: Rows, words: list[str]) -> Catch:
+def try_topic(rows: Rows, words: list[str], worker: Worker) -> Catch:
+    """The worker that learns holds the lexicon already, and widening the words needs it."""
     order = rows.draw_order.tolist()
-    sample = order[
-        next(iter(chunks([rows.texts[row] for row in order[:2_000]], _CHARACTERS_TRIED)))
-    ]
+    first_texts = [rows.texts[row] for row in order[:2_000]]
+    sample = order[next(chunks(first_texts, _CHARACTERS_TRIED))]
     # A rare word may be missing from the sample, and its rows are still worth showing.
     wanted = rows.fold(words[:10])
     others = (row for row in order[len(sample) :] if any(w in rows.searchable[row] for w in wanted))
     tried = [*sample, *islice(others, _EXAMPLES)]
-    analyses = Analyser(rows.lang, {"-": words}).read([rows.texts[row] for row in tried])
-    found = {
-        row: [clause for clause in analysis.clauses if clause.topics]
-        for row, analysis in zip(tried, analyses, strict=True)
-        if analysis.topics
-    }
+    spans = worker.call(_clauses_with_topic, [rows.texts[row] for row in tried], words, rows.lang)
+    found = {row: own for row, own in zip(tried, spans, strict=True) if own}
     return Catch(len(sample), len(found.keys() & sample), dict(islice(found.items(), _EXAMPLES)))
+
+
+def _clauses_with_topic(texts: list[str], words: list[str], lang: str) -> list[Spans]:
+    spans = [split_clauses(text, lang) for text in texts]
+    clauses = [text[a:b] for text, own in zip(texts, spans, strict=True) for a, b in own]
+    has_topic = iter(TopicFinder(lang, {"-": words}).find(clauses)[:, 0])
+    return [[span for span in own if next(has_topic)] for own in spans]

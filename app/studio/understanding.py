@@ -5,8 +5,9 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib import metadata
+from importlib import metadata, resources
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +18,10 @@ from bushu.analysis.analyser import Analyser, Clause, TextAnalysis
 from bushu.analysis.summary import summarise
 from bushu.analysis.tally import Tally, marks
 from bushu.analysis.topics import BUILT_IN, Topics
-from bushu.classifier import Classifier
 from bushu.datasets.messages import ignore
 from bushu.datasets.text.characters import chunks
-from bushu.presets import BACKBONES, CLASSIFIERS
 from bushu.report.summary_facts import Summary
+from bushu.studio.memory import release_freed_memory
 from bushu.studio.project import Project
 from bushu.studio.rows import UNREAD_DAY, Rows
 
@@ -30,7 +30,7 @@ SIDES = ("positive", "neutral", "negative", "mixed")
 # What `tally.marks` can say of a text or of a topic. Each is one bit.
 MARKS = (*SIDES, "text", "empty", "complaint", "unexplained", "unfamiliar")
 _CACHE_FORMAT = 1
-_CHARACTERS_AT_ONCE = 50_000
+_CHARACTERS_AT_ONCE, _CLAUSES_AT_ONCE = 50_000, 5_000
 _SUMMARY = TypeAdapter(Summary)
 _CLAUSE = np.dtype(
     [("row", "i4"), ("start", "i4"), ("end", "i4"), ("side", "u1"), ("topics", "u8")]
@@ -105,13 +105,9 @@ def cache_key(rows_version: int, own_topics: Topics) -> str:
 
 @cache
 def _versions() -> dict[str, object]:
-    weights = {name: preset.version for name, preset in (CLASSIFIERS | BACKBONES).items()}
-    return {"bushu": metadata.version("bushu"), **weights}
-
-
-@cache
-def sentiment_model(lang: str) -> Classifier:
-    return Analyser(lang).sentiment
+    files = resources.files("bushu.presets").iterdir()
+    weights = {file.name: crc32(file.read_bytes()) for file in files if file.name.endswith(".npz")}
+    return {"bushu": metadata.version("bushu"), **dict(sorted(weights.items()))}
 
 
 def understand(
@@ -119,10 +115,9 @@ def understand(
 ) -> Understanding:
     rows, settings, topics = Rows.of(project), project.settings(), with_built_in(own_topics)
     columns = settings["columns"]
-    analyser, tally = (
-        Analyser(rows.lang, topics),
-        Tally(rows.lang, topics, columns["group"], columns["date"]),
-    )
+    analyser = Analyser(rows.lang, topics)
+    release_freed_memory()
+    tally = Tally(rows.lang, topics, columns["group"], columns["date"])
     places: dict[str | None, int] = {topic: at for at, topic in enumerate([None, *topics])}
     bits, clauses = np.zeros((len(rows), len(places)), np.uint16), [np.zeros(0, _CLAUSE)]
     with threadpool_limits(1, "blas"):
@@ -136,6 +131,7 @@ def understand(
             clauses.append(np.array(flat, _CLAUSE))
             progress(min(batch.stop / len(rows), 1))
         summary = summarise(tally)
+    release_freed_memory()
     every_clause = np.concatenate(clauses)
     phrases = _rows_with_phrases(rows, every_clause, [each.phrase for each in summary.phrases])
     # The summary counts them in a sample of openings. Here a count is that of the rows it leads to.
@@ -161,9 +157,13 @@ def _flat(row: int, clause: Clause, places: Mapping[str | None, int]) -> tuple[i
 def _rows_with_phrases(
     rows: Rows, clauses: NDArray[np.void], phrases: Sequence[str]
 ) -> dict[str, list[int]]:
-    bare = clauses[(clauses["side"] == SIDES.index("negative")) & (clauses["topics"] == 0)].tolist()
-    texts = rows.fold([rows.texts[row][start:end] for row, start, end, *_ in bare])
-    return {
-        phrase: sorted({each[0] for each, text in zip(bare, texts, strict=True) if folded in text})
-        for phrase, folded in zip(phrases, rows.fold(list(phrases)), strict=True)
-    }
+    bare = clauses[(clauses["side"] == SIDES.index("negative")) & (clauses["topics"] == 0)]
+    folded = dict(zip(phrases, rows.fold(list(phrases)), strict=True))
+    found: dict[str, set[int]] = {phrase: set() for phrase in phrases}
+    for first in range(0, len(bare), _CLAUSES_AT_ONCE):
+        batch = bare[first : first + _CLAUSES_AT_ONCE].tolist()
+        texts = rows.fold([rows.texts[row][start:end] for row, start, end, *_ in batch])
+        for (row, *_), text in zip(batch, texts, strict=True):
+            for phrase in (each for each in phrases if folded[each] in text):
+                found[phrase].add(row)
+    return {phrase: sorted(own) for phrase, own in found.items()}

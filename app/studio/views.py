@@ -149,7 +149,7 @@ def rows_view(workspace: Workspace, wanted: filters.Filter, offset: int, wording
 
 def catch_view(rows: Rows, catch: Catch) -> Data:
     examples = [
-        _row(rows, row, [(each.start, each.end, each.sentiment) for each in clauses])
+        _row(rows, row, [(*span, "match") for span in clauses])
         for row, clauses in catch.examples.items()
     ]
     return {"tried": catch.tried, "caught": catch.caught, "examples": examples}

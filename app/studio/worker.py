@@ -13,6 +13,7 @@ from typing import IO, Any, TypeVar
 
 from bushu.datasets.errors import BushuError
 from bushu.datasets.messages import Message
+from bushu.studio.memory import hide_pandas, release_freed_memory
 
 T = TypeVar("T")
 
@@ -87,6 +88,7 @@ def _failed() -> Message:
 
 def serve() -> None:
     """The worker's own loop."""
+    hide_pandas()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -108,6 +110,7 @@ def serve() -> None:
         while True:
             function, arguments, reports = calls.get()
             _send(answers, _run(function, arguments, {"progress": progress} if reports else {}))
+            release_freed_memory()
 
 
 def _run(function: Callable[..., Any], arguments: Any, options: dict[str, Any]) -> tuple[str, Any]:

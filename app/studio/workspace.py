@@ -4,15 +4,16 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bushu.analysis.analyser import sentiment_model
 from bushu.datasets.errors import BushuError
 from bushu.studio import reading
 from bushu.studio.analysing import Analysing
 from bushu.studio.label_book import LabelBook
 from bushu.studio.library import Library
+from bushu.studio.memory import release_freed_memory
 from bushu.studio.project import Columns, Project
 from bushu.studio.rows import Rows
 from bushu.studio.teaching import Teaching
-from bushu.studio.understanding import sentiment_model
 from bushu.studio.worker import Worker
 
 _MOST_OPEN, _MOST_OPEN_ROWS = 8, 300_000
@@ -46,7 +47,7 @@ class Workspace:
 
 class Studio:
     def __init__(self, library: Library, new_worker: Callable[[], Worker] = Worker) -> None:
-        self.library, self._new_worker, self._learning_worker = library, new_worker, new_worker()
+        self.library, self._new_worker, self.learning_worker = library, new_worker, new_worker()
         self._open: dict[str, Workspace] = {}  # the one used last comes last
         self._lock, self._opening = threading.Lock(), threading.Lock()
         # How far the reading of each project's rows has come, while it lasts.
@@ -81,7 +82,7 @@ class Studio:
     def close(self) -> None:
         for project_id in list(self._open):
             self._close(project_id)
-        self._learning_worker.close()
+        self.learning_worker.close()
 
     def _opened(self, project_id: str, rows_version: int) -> Workspace | None:
         with self._lock:
@@ -99,12 +100,13 @@ class Studio:
             LabelBook(project),
         )
         analysing = Analysing(project, version, rows.lang, self._new_worker)
-        teaching = Teaching(project, version, rows, book, self._learning_worker)
+        teaching = Teaching(project, version, rows, book, self.learning_worker)
         analysing.background.wake()
         # What loads at first use does so now, so that no later label or filter waits for it.
         first = rows.searchable[rows.draw_order[0]]
         if analysing.is_possible:
             sentiment_model(rows.lang).explain([first])
+        release_freed_memory()
         workspace = Workspace(project, version, rows, book, analysing, teaching)
         with self._lock:
             others = list(self._open.values())

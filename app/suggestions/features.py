@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from bushu.datasets.text.characters import chunks
 from bushu.datasets.text.ngrams import NgramIndex, frequent_ngrams
 from bushu.datasets.text.normalise import normalise_all
 from bushu.presets import BACKBONES
@@ -16,6 +17,7 @@ from bushu.training.linear import presence_matrix, unit_idf
 
 # A text's opening tells enough for choosing it, and bounds the cost.
 CHARACTERS_READ = 200
+_CHARACTERS_AT_ONCE = 40_000
 # The variance of a block of the lexicon, and of one scalar, where the n-grams have 1.
 _BLOCK_VARIANCE, _SCALAR_VARIANCE = 0.4, 0.08
 _MIN_SPREAD = 0.3
@@ -37,15 +39,14 @@ class Features:
 
     @classmethod
     def of(cls, normalised: Sequence[str], lang: str) -> "Features":
-        presence = presence_matrix(NgramIndex(frequent_ngrams(normalised)[0]), normalised)
+        presence = _presence(NgramIndex(frequent_ngrams(normalised)[0]), normalised)
         ngrams = (presence * unit_idf(presence, 2)).tocsr()
         ngrams.eliminate_zeros()
         blocks = [np.zeros((len(normalised), 0), np.float32)]
         if lang in BACKBONES:
             lexicon = open_backbone(lang).lexicon
-            blocks += map(
-                _standardised, lexicon_blocks(lexicon, presence_matrix(lexicon.index, normalised))
-            )
+            words = _presence(lexicon.index, normalised)
+            blocks += map(_standardised, lexicon_blocks(lexicon, words))
         dense = np.hstack(blocks)
         scale = np.float32((1 + (dense**2).sum(axis=1).mean()) ** -0.5)
         return cls(ngrams * scale, dense * scale)
@@ -66,6 +67,12 @@ class Features:
 
     def lengths(self) -> NDArray:
         return np.sqrt(self.ngrams.power(2).sum(axis=1) + (self.dense**2).sum(axis=1))
+
+
+def _presence(index: NgramIndex, normalised: Sequence[str]) -> sparse.csr_array:
+    """In parts, since looking up a character's n-grams takes 300 bytes."""
+    parts = chunks(normalised, _CHARACTERS_AT_ONCE)
+    return sparse.vstack([presence_matrix(index, normalised[part]) for part in parts], "csr")
 
 
 def _standardised(block: NDArray) -> NDArray[np.float32]:
