@@ -177,6 +177,12 @@ def test_several_labels_by_mouse_and_editing_the_categories(browser, address, wo
     assert named(workspace.book) == dict(enumerate(TRUTH[:60])) | {row: "positive<i>贵"}
 
 
+def test_a_category_with_no_rows_is_named_as_what_holds_the_model_back(browser, address, workspace):
+    taught(workspace, 44, names=["差评", "好评", "退款"])
+    with tab(browser, f"{address}#/p/teach") as page:
+        expect(page.locator(".quality .notice")).to_contain_text("Too few rows to learn “退款”.")
+
+
 def test_enter_during_composition_submits_nothing(browser, address, workspace):
     with tab(browser, f"{address}#/p/summary", "ja-JP") as page:
         page.get_by_role("button", name="トピックを追加").click()

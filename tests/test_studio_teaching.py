@@ -1,6 +1,7 @@
 """The studio's logic, with no HTTP: labels, the order of rows, judging, and what is taken away."""
 
 import random
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -8,7 +9,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from conftest import sample_path
+from conftest import ROOT, sample_path
 from test_studio import HOSTILE, analysed_file, found, opened, studio, workspace  # noqa: F401
 
 import bushu
@@ -205,6 +206,12 @@ def test_a_partly_filled_column(workspace, book):
         import_labels(workspace.project, workspace.rows, book, "单号")
 
 
+def test_the_groups_are_not_offered_as_labels(studio):
+    rows = [f"第{n}条评论写得很长。,{'东西'[n % 2]}门店,{'贵' * (n < 2)}" for n in range(12)]
+    workspace = opened(studio, "\n".join(["评论,门店,问题", *rows]))
+    assert reading.label_columns(workspace.project) == [("问题", ["贵"])]
+
+
 def test_a_column_of_lists_allows_several_labels(studio):
     cells = ["物流、Price", "price", "", "无", "#N/A", "物流;price "]
     workspace = opened(
@@ -212,6 +219,28 @@ def test_a_column_of_lists_allows_several_labels(studio):
     )
     import_labels(workspace.project, workspace.rows, workspace.book, "tags")
     assert named(workspace.book) == {0: "物流price", 1: "price", 3: "", 5: "物流price"}
+
+
+def test_a_project_of_schema_1_opens_with_all_its_work(studio, tmp_path):
+    """The file is never regenerated. Its texts are model-written."""
+    shutil.copy(ROOT / "tests" / "studio_1" / "project.sqlite", studio.library.folder)
+    workspace = studio.workspace("project")
+    book, rows = workspace.book, workspace.rows
+    assert [(entry.name, entry.rows) for entry in studio.library.entries()] == [("二〇二五年", 12)]
+    assert workspace.project.topics() == {"噪声": ["隔音", "吵"]}
+    assert (rows.texts[9], str(rows.day(9))) == ("𠮷野家就在楼下", "2025-10-05")
+    assert rows.draw_order.tolist() == [5, 11, 4, 6, 0, 7, 1, 2, 10, 9, 8]
+    assert found(workspace, by="skipped", group="东门店", undated="unread") == [8]
+    given = {0: "卫生", 1: "服务", 2: "价格", 5: "服务价格", 6: "", 7: "卫生", 9: "", 10: "服务"}
+    assert named(book) == given | {11: "价格"}
+
+    assert undo(book) == 11
+    book.restore(4)
+    book.restore(5)
+    assert named(book) == given | {6: "早餐", 10: "等候"}
+    output = exports.write_workbook(workspace, tmp_path, "zh")
+    back = pd.read_excel(output, "评论", engine="calamine")
+    assert back.label[5] == "服务,价格" and back["topic_噪声"].notna()[4]
 
 
 # The order of rows, and judging
@@ -227,6 +256,13 @@ def test_every_fourth_row_is_the_next_of_the_draw_and_the_rest_are_suggested(wor
     assert [turn.row for turn in turns if turn.is_check] == draw_order[:3].tolist()
     assert [turn.row for turn in turns if not turn.is_check] == suggested[:9]
     assert order.next_turn(draw_order, book.current(), suggested, True) == (draw_order[3], True)
+
+
+@pytest.mark.parametrize("seed", [0, 42])
+def test_the_draw_does_not_undo_a_users_own_shuffle(studio, seed):
+    ranks = np.random.default_rng(seed).permutation(100)
+    workspace = opened(studio, "\n".join(f"this is review {rank}" for rank in ranks), "a.txt")
+    assert 30 < ranks[order.reserved(workspace.rows.draw_order)].mean() < 70
 
 
 def test_a_row_that_was_picked_out_is_no_check_until_the_draw_reaches_it(workspace, book):

@@ -271,8 +271,11 @@ def label_columns(project: Project) -> list[tuple[str, list[str]]]:
             if column in table.text_columns or name == columns.date:
                 continue
             is_named = names.name_key(name) in names.LABEL | names.SENTIMENT | names.CATEGORY
+            is_full = len(values) == len(table.sample)
+            if name == columns.group and is_full and not is_named:
+                continue
             if is_named or len(counts) <= limits.MAX_CATEGORIES or content.repeats(values):
-                rank = not is_named, not values, len(values) == len(table.sample), len(counts)
+                rank = not is_named, not values, is_full, len(counts)
                 found.append((rank, name, [value for value, _ in counts.most_common(6)]))
     return [(name, values) for _, name, values in sorted(found)]
 

@@ -45,6 +45,7 @@ function update() {
 function show(next) {
   screen = next;
   for (const open of document.querySelectorAll("dialog")) open.close();
+  fill($("toasts"));
   fill($("screen"), screen.root);
   update();
   scrollTo(0, 0);

@@ -15,11 +15,14 @@ function rangeBar(estimate, tone) {
 
 export function verdict(project) {
   const { categories, checks, quality } = project.state;
-  const named = (...wanted) => {
-    const names = categories.filter(each => wanted.includes(each.quality.verdict)).map(each => each.name);
+  const namesWhere = test => {
+    const names = categories.filter(test).map(each => each.name);
     return names.length > 3 ? _("{shown} and {more:,} more", { shown: quoted(names.slice(0, 3)), more: names.length - 3 }) : quoted(names);
   };
+  const named = (...wanted) => namesWhere(each => wanted.includes(each.quality.verdict));
   if (!quality) return null;
+  const unlearnt = namesWhere(each => each.labelled < 2);
+  if (unlearnt) return element("p", "notice warning", _("Too few rows to learn {names}. Search under “Rows” and label at least two of each, or merge or delete the category.", { names: unlearnt }));
   const good = { good: whole(checks.good_f1) };
   if (named("weak")) return element("p", "notice warning", _("Keep going. Still weak: {names}.", { names: named("weak") }));
   if (named("open", "scant")) return element("p", "notice", _("Too early to tell for {names}. More random checks will settle it.", { names: named("open", "scant") }));
