@@ -158,7 +158,7 @@ def test_several_labels_by_mouse_and_editing_the_categories(browser, address, wo
     with tab(browser, f"{address}#/p/teach") as page:
         page.get_by_role("button", name="类别").click()
         page.get_by_role("button", name="Edit categories").click()
-        page.get_by_label("Several a text").check()
+        page.get_by_label("Several per text").check()
         page.get_by_label("New category").fill("<i>价格")
         page.get_by_role("button", name="Add").click()
         page.get_by_role("button", name="Merge, positive").click()

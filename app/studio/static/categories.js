@@ -7,7 +7,7 @@ import { _, counted, listed, rowCount, settings } from "./words.js";
 const namesIn = text => text.split(/[,，、;；|\n]/).map(name => name.trim()).filter(Boolean);
 
 function modeChoice(project, onchange) {
-  const modes = [[false, _("One category a text"), _("Such as the team that should answer it")], [true, _("Several a text"), _("Such as every problem that it mentions")]];
+  const modes = [[false, _("One category per text"), _("Such as the team that should answer it")], [true, _("Several per text"), _("Such as every problem that it mentions")]];
   return withAttributes(element("div", "modes", modes.map(([isMulti, caption, hint]) => element("label", "category",
     keyed(`mode ${isMulti}`, input({ type: "radio", name: "mode", checked: project.state.multi_label === isMulti, onchange: () => onchange(isMulti) })),
     element("span", "", caption, element("small", "muted", hint))))), { role: "radiogroup", "aria-label": _("Categories for each text") });

@@ -9,7 +9,7 @@ export function finishScreen(project) {
   const [downloads, totals, applying, jobs] = [element("ul", "items"), element("section", "card"), element("div"), element("div", "stack")];
 
   function apply(files) {
-    if (!project.state.learning.has_model) return toast(_("There is no model yet. Label at least two rows of each of two kinds."));
+    if (!project.state.learning.has_model) return toast(_("There is no model yet. Label at least two rows in each of two categories."));
     for (const file of files) jobs.prepend(job(project, file));
   }
 
@@ -65,7 +65,7 @@ function totalsView(project) {
   const title = element("h2", "", _("Your categories"));
   if (!learning.has_model) {
     if (labelled && learning.is_behind) return [title, progress(_("Learning"))];
-    return [title, element("p", "muted", _("There is no model yet. Label at least two rows of each of two kinds.")),
+    return [title, element("p", "muted", _("There is no model yet. Label at least two rows in each of two categories.")),
       keyed("teach", link("button", _("Teach your categories"), project.href("teach")))];
   }
   const rows = [...categories].sort((a, b) => b.total - a.total);

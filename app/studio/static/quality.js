@@ -43,7 +43,7 @@ function categoryRow(project, { id, name, labelled, quality }) {
 export function qualityView(project) {
   const { categories, checks, quality, learning } = project.state;
   const missing = checks.needed - checks.done;
-  const waiting = missing <= 0 ? _("The model needs at least two rows of each of two kinds.")
+  const waiting = missing <= 0 ? _("The model needs at least two rows in each of two categories.")
     : missing > checks.left ? _("This table is too small to judge a model on.")
       : _("The first estimate comes after {count:,} more random checks. Every fourth row is one.", { count: missing });
   return [

@@ -34,7 +34,7 @@ export function topicDialog(project, { name = "", words = [], isNew = true } = {
   });
   const box = dialog(isNew ? _("Add a topic") : _("Edit the topic"), form("stack", store,
     field(_("Name"), nameBox),
-    field(_("Words"), whenTyped(wordsBox, tryWords, 400), _("A few words or phrases that people use for it, with commas between.")),
+    field(_("Words"), whenTyped(wordsBox, tryWords, 400), _("A few words or phrases that people use for it, with commas between. Similar words are caught too.")),
     result,
     element("div", "actions", remove, button("", _("Cancel"), () => box.close()), submitButton("primary", _("Save the topic")))));
   box.classList.add("wide");
