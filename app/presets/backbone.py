@@ -41,6 +41,11 @@ def open_backbone(name: StrPath) -> Backbone:
     return _bundled(str(name)) if name in BACKBONES else _read(Path(name))
 
 
+def forget_backbones() -> None:
+    """Free those that were opened. Each takes 25 MB."""
+    _bundled.cache_clear()
+
+
 @cache
 def _bundled(lang: str) -> Backbone:
     return _read(preset_path(f"{lang}-backbone"))

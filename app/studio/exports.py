@@ -94,7 +94,9 @@ def model(workspace: Workspace) -> Classifier:
     """Trained on every label that there is now."""
     labels, predictions = workspace.teaching.settled()
     if predictions is None:
-        raise BushuError("There is no model yet. Label at least two rows in each of two categories.")
+        raise BushuError(
+            "There is no model yet. Label at least two rows in each of two categories."
+        )
     return predictions.classifier(labels.names)
 
 

@@ -66,6 +66,7 @@ class Learner:
 
     def suggest(self, labels: Labels) -> dict[int, Guess | None]:
         """The rows to label next, in order, each with the model's guess if there is a model."""
+        self._drop_stale_model(labels)
         rows, chosen = self._rows, self.choose(labels)
         if (model := self._model(labels)) is None:
             return dict.fromkeys(chosen)
@@ -113,10 +114,15 @@ class Learner:
         )
 
     def _model(self, labels: Labels) -> Classifier | None:
+        self._drop_stale_model(labels)
         if self._latest[0] != labels.lesson:
-            self._latest = "", None  # so that two models are never held at once
             self._latest = labels.lesson, self._train(labels.given.answers(), labels.multi_label)
         return self._latest[1]
+
+    def _drop_stale_model(self, labels: Labels) -> None:
+        """Before the next large step, so that the two never take memory at once."""
+        if self._latest[0] != labels.lesson:
+            self._latest = "", None
 
     def _train(self, answers: Mapping[int, Categories], multi_label: bool) -> Classifier | None:
         """`None` while there is too little to learn from. Ids stand for names, which may change."""

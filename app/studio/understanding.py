@@ -20,6 +20,7 @@ from bushu.analysis.tally import Tally, marks
 from bushu.analysis.topics import BUILT_IN, Topics
 from bushu.datasets.messages import ignore
 from bushu.datasets.text.characters import chunks
+from bushu.presets.backbone import forget_backbones
 from bushu.report.summary_facts import Summary
 from bushu.studio.memory import release_freed_memory
 from bushu.studio.project import Project
@@ -30,7 +31,7 @@ SIDES = ("positive", "neutral", "negative", "mixed")
 # What `tally.marks` can say of a text or of a topic. Each is one bit.
 MARKS = (*SIDES, "text", "empty", "complaint", "unexplained", "unfamiliar")
 _CACHE_FORMAT = 1
-_CHARACTERS_AT_ONCE, _CLAUSES_AT_ONCE = 50_000, 5_000
+_CHARACTERS_AT_ONCE, _CLAUSES_AT_ONCE = 20_000, 5_000
 _SUMMARY = TypeAdapter(Summary)
 _CLAUSE = np.dtype(
     [("row", "i4"), ("start", "i4"), ("end", "i4"), ("side", "u1"), ("topics", "u8")]
@@ -116,10 +117,11 @@ def understand(
     rows, settings, topics = Rows.of(project), project.settings(), with_built_in(own_topics)
     columns = settings["columns"]
     analyser = Analyser(rows.lang, topics)
+    forget_backbones()  # only the widening of a user's words needed one
     release_freed_memory()
     tally = Tally(rows.lang, topics, columns["group"], columns["date"])
     places: dict[str | None, int] = {topic: at for at, topic in enumerate([None, *topics])}
-    bits, clauses = np.zeros((len(rows), len(places)), np.uint16), [np.zeros(0, _CLAUSE)]
+    bits, clauses = np.zeros((len(rows), len(places)), np.uint16), bytearray()
     with threadpool_limits(1, "blas"):
         for batch in chunks(rows.texts, _CHARACTERS_AT_ONCE):
             found = dict(enumerate(analyser.read(rows.texts[batch]), batch.start))
@@ -128,11 +130,12 @@ def understand(
                 for topic, mark in marks(analysis):
                     bits[row, places[topic]] |= 1 << MARKS.index(mark)
             flat = [_flat(row, c, places) for row, each in found.items() for c in each.clauses]
-            clauses.append(np.array(flat, _CLAUSE))
+            clauses += np.array(flat, _CLAUSE).tobytes()
             progress(min(batch.stop / len(rows), 1))
+        release_freed_memory()
         summary = summarise(tally)
     release_freed_memory()
-    every_clause = np.concatenate(clauses)
+    every_clause = np.frombuffer(clauses, _CLAUSE)
     phrases = _rows_with_phrases(rows, every_clause, [each.phrase for each in summary.phrases])
     # The summary counts them in a sample of openings. Here a count is that of the rows it leads to.
     recounted = [replace(each, texts=len(phrases[each.phrase])) for each in summary.phrases]

@@ -78,7 +78,8 @@ def _start() -> "subprocess.Popen[bytes]":
 
 
 def _send(pipe: IO[bytes], value: object) -> None:
-    pipe.write(pickle.dumps(value))
+    # This protocol sends an array without copying it.
+    pickle.dump(value, pipe, protocol=5)
     pipe.flush()
 
 
