@@ -41,7 +41,7 @@ class Prediction:
 
     def __init__(self, label: str | None, confidence: float, flags: tuple[str, ...]) -> None:
         # A frozen dataclass's own takes twice as long, which shows on short texts.
-        fields = vars(self)
+        fields = self.__dict__
         fields["label"], fields["confidence"], fields["flags"] = label, confidence, flags
 
     @property

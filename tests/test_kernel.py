@@ -109,7 +109,10 @@ def test_it_refuses_arrays_that_do_not_fit(npz_file):
     sizes, arrays = open_model(npz_file).kernel_arguments()
     best = kernel.instructions()[0]
     wrong = [{name: array.ravel()[:-1]} for name, array in arrays.items()]
-    wrong += [{"rows": arrays["rows"] + 2}, {"keys": arrays["keys"][::-1].copy()}]
+    wrong += [
+        {"rows": arrays["rows"] + 2},
+        {"keys": np.append(arrays["keys"][1:], arrays["keys"][1])},
+    ]
     for change in [*wrong, {"spellings": arrays["spellings"] | 0x1FFFFF}]:
         with pytest.raises(ValueError, match="does not fit"):
             kernel.load(best, sizes, arrays | change)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from bushu.datasets.text import cleaning
 from bushu.datasets.text.characters import kind_table
 from bushu.datasets.text.familiarity import is_content
-from bushu.datasets.text.ngrams import FIRST_ID, KINDS
+from bushu.datasets.text.ngrams import FIRST_ID, KINDS, scrambled
 from bushu.datasets.text.normalise import code_points, packed_spellings
 from bushu.formats.manifest import Manifest
 from bushu.formats.weights import Floats, RegionWeights, Weights
@@ -19,13 +19,13 @@ from bushu.runtime.numpy_scorer import NumpyScorer
 from bushu.runtime.scorer import Scores
 
 # These are as in kernel/model.h.
-_BLOCK, _CHUNK, _CONTENT, _KNOWN, _COUNTS = 32, 4, 8, 16, 5
+_BLOCK, _CONTENT, _KNOWN, _COUNTS = 32, 8, 16, 5
 _REGION_ARRAYS = (
     "rows", "character_table", "count_kernel", "unit_kernel", "unit_bias", "feature_kernel",
     "feature_bias", "output_kernel", "feature_kernel_t", "count_kernel_t",
 )  # fmt: skip
-# Beyond this, a table of every character's units would no longer fit the cache.
-_MAX_FUSED_WIDTH = 64
+# Beyond these, the tables of every character's and count's units would no longer fit the cache.
+_MAX_FUSED_WIDTH, _MAX_FUSED_GROUP = 64, 24
 
 
 @cache
@@ -96,7 +96,14 @@ class KernelScorer(NumpyScorer):
             return b"", b""
         codes = code_points("".join(normalised))
         unseen = np.unique(codes[self._alphabet_vectors[0].take(codes) < 0])
-        return unseen, self._layout.character_rows(self.embed(unseen))
+        if not unseen.size:
+            return b"", b""
+        return unseen, self._character_rows(unseen)
+
+    def _character_rows(self, codes: NDArray[np.uint32]) -> Floats:
+        assert self._layout and self.manifest.encoder.ngrams
+        ids = self.manifest.encoder.ngrams.find(scrambled(codes))
+        return self._layout.character_rows(self.embed(codes), ids)
 
     @cached_property
     def _model(self) -> Any:
@@ -114,18 +121,20 @@ class KernelScorer(NumpyScorer):
         classes[code_points(encoder.alphabet)] |= _KNOWN
         spellings = packed_spellings(encoder.folding, cleaning.MARKS if encoder.cleaning else "")
         arrays: dict[str, Any] = dict.fromkeys(_REGION_ARRAYS, np.zeros(0, np.float32))
-        table, bias, sizes = weights.ngram_scores.copy(), weights.ngram_bias, (0, 0, 0, 0, 0)
+        table, bias, sizes = weights.ngram_scores, weights.ngram_bias, (0, 0, 0, 0, 0)
         if layout:
-            rows, vectors = self._alphabet_vectors
-            arrays = layout.arrays() | {
-                "rows": rows,
-                "character_table": layout.character_rows(vectors),
-            }
-            table = np.hstack([table, layout.region.count_features[:, 1:]])
+            rows, _ = self._alphabet_vectors
+            characters = self._character_rows(code_points("\n" + encoder.alphabet))
+            arrays = layout.arrays() | {"rows": rows, "character_table": characters}
+            table = np.hstack([table, layout.count_features(slice(None))])
             bias = bias + layout.region.output_bias
-            sizes = (layout.group, layout.width, layout.features, layout.row_width, len(vectors))
-        table[:FIRST_ID] = 0
-        arrays |= {"spellings": spellings, "classes": classes, "keys": encoder.ngrams.keys}
+            sizes = (layout.group, layout.width, layout.features, layout.row_width, len(characters))
+        # With the commonest n-grams side by side, most look-ups stay in the cache.
+        order = np.argsort(
+            -weights.frequencies[FIRST_ID:].clip(0, 30_000).astype("i2"), kind="stable"
+        )
+        table = np.pad(table[FIRST_ID:][order], [(FIRST_ID, 0), (0, 0)])
+        arrays |= {"spellings": spellings, "classes": classes, "keys": encoder.ngrams.keys[order]}
         arrays |= {"ngram_table": table, "ngram_bias": bias}
         contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         return (len(bias), *sizes, len(table)), contiguous
@@ -135,27 +144,34 @@ class _Layout:
     """The region branch's arrays, padded to whole blocks and multiplied out where that pays."""
 
     def __init__(self, region: RegionWeights) -> None:
-        self.region, self.group = region, len(region.balance)
+        self.region, self.group = region, len(region.balance) + 1
         self.width, self.features = map(_padded_size, region.feature_kernel.shape)
-        self._is_fused = KINDS * self.group < self.width <= _MAX_FUSED_WIDTH
+        self._is_fused = self.width <= _MAX_FUSED_WIDTH and self.group <= _MAX_FUSED_GROUP
         self.row_width = self.width * (1 + len(region.unit_bias) * self._is_fused)
         size = (self.width, len(region.unit_bias), self.width)
         self._unit_kernel = _padded(region.unit_kernel, size).reshape(self.width, -1)
         self._unit_bias = _padded(region.unit_bias, size[1:]).ravel()
+        # Centred, so that a number may be taken off all of an n-gram's log counts.
+        self._count_kernel = region.count_kernel.reshape(KINDS, self.group, -1).copy()
+        self._count_kernel[:, :-1] -= self._count_kernel[:, :-1].mean(axis=1, keepdims=True)
 
-    def character_rows(self, vectors: Floats) -> Floats:
-        return self._with_units(vectors, self._unit_bias)
+    def count_features(self, ids: NDArray | slice) -> Floats:
+        """None is below zero, and that of a class which never had the n-gram is zero."""
+        features = self.region.count_features[ids].copy()
+        features[:, :-1] -= features[:, :-1].min(axis=1, keepdims=True)
+        return features
+
+    def character_rows(self, vectors: Floats, ngram_ids: NDArray) -> Floats:
+        """A character is an n-gram too, whose counts can be added once and for all."""
+        features = self.count_features(ngram_ids) * (ngram_ids >= FIRST_ID)[:, None]
+        return self._with_units(vectors + features @ self._count_kernel[0], self._unit_bias)
 
     def arrays(self) -> dict[str, Floats]:
-        region = self.region
-        # An n-gram's log counts sum to zero, so the first follows from the others.
-        by_kind = region.count_kernel.reshape(KINDS, self.group + 1, -1).copy()
-        by_kind[:, 1:-1] -= by_kind[:, :1]
-        count_kernel = by_kind[:, 1:].reshape(KINDS * self.group, -1)
+        region, count_kernel = self.region, self._count_kernel.reshape(KINDS * self.group, -1)
         feature_kernel = _padded(region.feature_kernel, (self.width, self.features))
         halves = np.split(region.output_kernel.T, 2, axis=1)
         maxima, sums = (_padded(half, (len(half), self.features)) for half in halves)
-        count_width = _padded_size(len(count_kernel) + _CHUNK)
+        count_width = _padded_size(len(count_kernel))
         return {
             "count_kernel": self._with_units(count_kernel, np.float32(0)),
             "unit_kernel": self._unit_kernel,

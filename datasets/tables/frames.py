@@ -61,10 +61,16 @@ def as_strings(values: Any, what: str) -> list[str]:
             name=what,
             type=type(values).__name__,
         )
-    return [
-        join_surrogates(item if type(item) is str else _as_string(item, what))
-        for item in _items(values, what)
+    strings = [
+        item if type(item) is str else _as_string(item, what) for item in _items(values, what)
     ]
+    try:
+        # Far quicker than looking for surrogates in each.
+        for start in range(0, len(strings), 1000):
+            "".join(strings[start : start + 1000]).encode("utf-16-le")
+    except UnicodeEncodeError:
+        return list(map(join_surrogates, strings))
+    return strings
 
 
 def _items(values: Any, what: str) -> Iterable[object]:

@@ -37,14 +37,14 @@ def _words(characters: Characters) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return starts, np.append(starts[1:], len(kinds))
 
 
-def _scrambled(values: NDArray[np.uint32]) -> NDArray[np.uint32]:
+def scrambled(values: NDArray[np.uint32]) -> NDArray[np.uint32]:
     values = values * SPREAD
     return (values ^ (values >> 15)) * STEP
 
 
 def hashes(characters: Characters) -> NDArray[np.uint32]:
     """`(KINDS, positions)`. A word, and a pair of words, is filed under its last character."""
-    single = _scrambled(characters.codes)
+    single = scrambled(characters.codes)
     found = np.full((KINDS, len(single)), NO_NGRAM)
     found[0] = single
     found[1, 1:] = single[:-1] * STEP + single[1:]
@@ -54,7 +54,7 @@ def hashes(characters: Characters) -> NDArray[np.uint32]:
 
     starts, stops = _words(characters)
     offsets = (np.arange(1, len(single) + 1) - np.repeat(starts, stops - starts)).astype(np.uint32)
-    words = np.add.reduceat(_scrambled(single + offsets), starts, dtype=np.uint32)
+    words = np.add.reduceat(scrambled(single + offsets), starts, dtype=np.uint32)
     kept = characters.codes[starts] != ord(" ")
     words, ends = words[kept], stops[kept] - 1
     real = characters.real[ends]

@@ -17,8 +17,10 @@ enum {
     CODES = 0x110000,
     SPELLED_CODES = 0x20000,
     BLOCK = 32,         /* every matrix's width is a multiple of this */
-    CHUNK = 4,          /* an n-gram's values are copied this many at a time */
+    CHUNK = 4,          /* an n-gram's scores are added this many at a time */
     WINDOW = 72,        /* positions in the cache at once: a multiple of every tile's height */
+    HELD = 12,          /* vectors summed at once: they divide a row that has its units */
+    AHEAD = 3,          /* characters whose rows are fetched before they are needed */
     BUCKET = 8,
 };
 
@@ -36,10 +38,10 @@ typedef struct {
 
 typedef struct {
     size_t labels, group, width, features;
-    /* With few classes, the units are a linear map of so few count features that one product
-     * gives a position's vector and its units together. Then the characters' rows are this wide. */
+    /* With few classes, a position's vector and its units are summed together, from rows that
+     * were multiplied out at load time. Then the characters' rows are that wide too. */
     size_t row_width;
-    size_t characters;
+    size_t characters, ngrams;
 
     uint64_t *spellings; /* [SPELLED_CODES]: up to three characters of 21 bits, or 0 */
     uint8_t *classes;    /* [CODES] */
@@ -50,7 +52,7 @@ typedef struct {
     float *ngram_bias;   /* [labels], with the output layer's added */
 
     /* The rest is absent from the linear model, whose width is 0. */
-    float *character_table; /* [characters][row_width] */
+    float *character_table; /* [characters][row_width], with each one's own class counts */
     float *count_kernel;    /* [KINDS * group][row_width] */
     float *unit_kernel;     /* [width][REGION * width] */
     float *unit_bias;       /* [REGION * width] */
@@ -68,19 +70,26 @@ typedef struct {
     size_t count;
 } Extra;
 
+/* A count feature that is not zero, and its row of count_kernel. */
+typedef struct {
+    uint32_t row;
+    float value;
+} Term;
+
 typedef struct {
     size_t length;
     uint32_t *codes;     /* [length] */
     uint32_t *singles;   /* [length + 3]: each character's hash, from the gap before the text */
     uint32_t *hashes;    /* [length][KINDS] */
     int32_t *ids;        /* [length][KINDS]: 0 for none */
-    int32_t *set_ids;    /* a hash set of the text's ids ... */
-    int32_t *set_counts; /* ... and how often each came */
-    int set_shift;
+    uint32_t *places;    /* [length * KINDS]: those in `ids` that are not 0, in order */
+    size_t found;        /* how many those are */
+    uint64_t *met;       /* a bit for each id, clear between texts */
     const float **character_rows; /* [length] */
     float *totals;       /* [labels + CHUNK] */
 
-    float *counts;       /* [WINDOW][count_width] */
+    Term *terms;         /* [WINDOW * KINDS * group] */
+    uint32_t *term_stops; /* [WINDOW]: where each position's terms end, or 0 */
     float *vectors;      /* [WINDOW][(1 + REGION) * width]: a vector, then its units */
     float *regions;      /* [WINDOW][width] */
     float *features;     /* [WINDOW][features] */
@@ -88,6 +97,10 @@ typedef struct {
     float *zeros;        /* as wide as any row */
 
     /* For attribution alone. */
+    int32_t *set_ids;    /* a hash set of the text's ids ... */
+    int32_t *set_counts; /* ... and how often each came */
+    int set_shift;
+    float *counts;       /* [WINDOW][count_width]: the gradients at the count features */
     float *slopes;       /* [2 * features]: the direction, through the output layer */
     int32_t *winners;    /* [features]: where each has its maximum */
     float *gradients;    /* [length + WINDOW][width] */
@@ -98,7 +111,7 @@ typedef struct {
 static inline size_t round_up(size_t size, size_t step) { return (size + step - 1) / step * step; }
 
 static inline size_t count_width(const Model *model) {
-    return round_up(KINDS * model->group + CHUNK, BLOCK);
+    return round_up(KINDS * model->group, BLOCK);
 }
 
 static inline size_t ngram_stride(const Model *model) { return model->labels + model->group; }

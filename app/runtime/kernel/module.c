@@ -6,6 +6,9 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <stdlib.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #include "instructions.h"
 
@@ -46,6 +49,21 @@ static int refuse(Arena *arena, const char *what) {
     return 0;
 }
 
+/* For a table that is read at random, where small pages would each miss the TLB. */
+static void *allocate_table(Arena *arena, size_t count, size_t size) {
+#if defined(MADV_HUGEPAGE) && ALIGNMENT > 1
+    const size_t page = (size_t)1 << 21;
+    if (count > page / 4 / size && count < SIZE_MAX / 4 / size) {
+        char *block = allocate(arena, round_up(count * size, page) + page, 1);
+        if (!block) return NULL;
+        block += -(uintptr_t)block & (page - 1);
+        madvise(block, round_up(count * size, page), MADV_HUGEPAGE);
+        return block;
+    }
+#endif
+    return allocate(arena, count, size);
+}
+
 /* A copy of exactly `count` items, followed by `spare` zeros. */
 static void *copy_of(Arena *arena, PyObject *array, const char *name, size_t count, size_t size, size_t spare) {
     Py_buffer view;
@@ -56,7 +74,7 @@ static void *copy_of(Arena *arena, PyObject *array, const char *name, size_t cou
     }
     void *copy = NULL;
     if ((size_t)view.len % size || (size_t)view.len / size != count) refuse(arena, name);
-    else if ((copy = allocate(arena, count + spare, size)) && count) memcpy(copy, view.buf, count * size);
+    else if ((copy = allocate_table(arena, count + spare, size)) && count) memcpy(copy, view.buf, count * size);
     PyBuffer_Release(&view);
     return copy;
 }
@@ -88,12 +106,10 @@ static void index_keys(Loaded *loaded, PyObject *array, size_t count) {
     Model *model = &loaded->model;
     const uint32_t *keys = copy_of(&loaded->arena, array, "keys", count, sizeof *keys, 0);
     model->bucket_count = count / (BUCKET / 2) + 1;
-    model->buckets = allocate(&loaded->arena, model->bucket_count + MAX_PROBES, sizeof(Bucket));
-    for (size_t at = 0; !loaded->arena.failed && at < count; at++) {
-        int is_sorted = !at || keys[at - 1] < keys[at];
-        if (!is_sorted || (keys[at] != NO_NGRAM && !insert_key(model, keys[at], (int32_t)at + FIRST_ID)))
+    model->buckets = allocate_table(&loaded->arena, model->bucket_count + MAX_PROBES, sizeof(Bucket));
+    for (size_t at = 0; !loaded->arena.failed && at < count; at++)
+        if (keys[at] != NO_NGRAM && !insert_key(model, keys[at], (int32_t)at + FIRST_ID))
             refuse(&loaded->arena, "keys");
-    }
 }
 
 static void check_tables(Loaded *loaded) {
@@ -118,7 +134,7 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
     if (!loaded) return PyErr_NoMemory();
     Arena *arena = &loaded->arena;
     Model *model = &loaded->model;
-    *model = (Model){labels, group, width, features, row_width, characters};
+    *model = (Model){labels, group, width, features, row_width, characters, ngrams};
     for (size_t at = 0; at < LENGTH_OF(INSTRUCTIONS); at++)
         if (!strcmp(INSTRUCTIONS[at].name, name) && INSTRUCTIONS[at].is_supported())
             loaded->instructions = INSTRUCTIONS + at;
@@ -187,17 +203,21 @@ static Work make_work(Arena *arena, const Model *model, size_t length, int for_a
     ROOM(singles, length + 3);
     ROOM(hashes, length * KINDS);
     ROOM(ids, length * KINDS);
-    ROOM(set_ids, set);
-    ROOM(set_counts, set);
+    ROOM(places, length * KINDS);
+    ROOM(met, model->ngrams / 64 + 1);
     ROOM(character_rows, length);
     ROOM(totals, model->labels + CHUNK);
-    ROOM(counts, WINDOW * count_width(model));
+    ROOM(terms, WINDOW * KINDS * model->group);
+    ROOM(term_stops, WINDOW);
     ROOM(vectors, WINDOW * (1 + REGION) * width);
     ROOM(regions, WINDOW * width);
     ROOM(features, WINDOW * features);
     ROOM(pooled, 2 * features);
     ROOM(zeros, widest);
     if (for_attribution) {
+        ROOM(set_ids, set);
+        ROOM(set_counts, set);
+        ROOM(counts, WINDOW * count_width(model));
         ROOM(slopes, 2 * features);
         ROOM(winners, features);
         ROOM(region_gradients, WINDOW * width);

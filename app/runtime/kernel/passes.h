@@ -9,28 +9,29 @@ TARGET INLINE int32_t NAMED(find_id)(const Model *model, uint32_t hash) {
     for (;; bucket++) {
         int32_t id = MATCHING_ID(bucket, hash);
         /* The table ends in an empty bucket. */
-        if (!bucket->ids[BUCKET - 1] || id) return id;
+        if (!(bucket->ids[BUCKET - 1] > 0) | (id > 0)) return id;
     }
 }
 
-/* Fills in the text's ids, and the sums of their scores. */
+/* Fills in the text's ids, and the places of those that the model has. */
 TARGET static void NAMED(look_up)(const Model *model, Work *work) {
-    hash_ngrams(model, work);
-    /* Each hash is read before its place is written, so the ids that are found can go there. */
-    int32_t *found = (int32_t *)work->hashes;
-    size_t count = 0;
-    for (size_t at = 0; at < work->length * KINDS; at++) {
-        int32_t id = NAMED(find_id)(model, work->hashes[at]);
-        PREFETCH(model->ngram_table + (size_t)id * ngram_stride(model));
-        work->ids[at] = found[count] = id;
-        count += id != 0;
+    const size_t hashed = hash_ngrams(model, work), stride = ngram_stride(model);
+    uint32_t *places = work->places;
+    size_t found = 0;
+    memset(work->ids, 0, work->length * KINDS * sizeof *work->ids);
+    for (size_t at = 0; at < hashed; at++) {
+        uint32_t place = places[found] = places[at];
+        int32_t id = work->ids[place] = NAMED(find_id)(model, work->hashes[place]);
+        PREFETCH(model->ngram_table + (size_t)id * stride);
+        if (stride > 8) PREFETCH(model->ngram_table + (size_t)id * stride + stride - 1);
+        found += id != 0;
     }
-    sum_scores(model, work, found, count);
+    work->found = found;
 }
 
-/* out = starts + left @ right, for rows in whole tiles. With no `starts`, each is `bias`. */
+/* out = bias + left @ right, for rows in whole tiles. */
 TARGET static void NAMED(multiply)(
-    float *out, size_t out_stride, const float *const *starts, const float *bias,
+    float *out, size_t out_stride, const float *bias,
     const float *left, size_t left_stride, size_t rows,
     const float *right, size_t depth, size_t columns
 ) {
@@ -38,9 +39,8 @@ TARGET static void NAMED(multiply)(
         for (size_t column = 0; column < columns; column += 2 * LANES) {
             Vector low[TILE], high[TILE];
             UNROLLED for (int at = 0; at < TILE; at++) {
-                const float *start = starts && row + at < rows ? starts[row + at] : bias;
-                low[at] = LOAD(start + column);
-                high[at] = LOAD(start + column + LANES);
+                low[at] = LOAD(bias + column);
+                high[at] = LOAD(bias + column + LANES);
             }
             const float *factors = left + row * left_stride, *line = right + column;
             for (size_t step = 0; step < depth; step++, line += columns) {
@@ -68,17 +68,81 @@ TARGET INLINE float NAMED(dot)(const float *left, const float *right, size_t siz
     return total;
 }
 
-TARGET INLINE void NAMED(gather_counts)(const Model *model, Work *work, size_t first, size_t stop) {
-    const size_t group = model->group, stride = ngram_stride(model);
-    const float *table = model->ngram_table + model->labels;
-    for (size_t at = first; at < stop; at++) {
-        float *counts = work->counts + (at - first) * count_width(model);
-        /* What a chunk copies beyond its group, the next group writes over. */
-        for (size_t done = 0; group <= CHUNK && done < KINDS; done++)
-            memcpy(counts + done * group, table + (size_t)work->ids[at * KINDS + done] * stride, CHUNK * sizeof(float));
-        for (size_t kind = 0; group > CHUNK && kind < KINDS; kind++)
-            for (size_t done = 0; done < group; done += CHUNK)
-                memcpy(counts + kind * group + done, table + (size_t)work->ids[at * KINDS + kind] * stride + done, CHUNK * sizeof(float));
+/* Most of a position's n-grams are unknown or were met in few classes, so few terms remain. */
+TARGET INLINE void NAMED(gather_terms)(const Model *model, Work *work, Window window, const size_t group) {
+    const size_t stride = ngram_stride(model);
+    size_t at = 0, after = work->found;
+    while (window.outer && at < after) {
+        size_t middle = (at + after) / 2;
+        if (work->places[middle] < window.outer * KINDS) at = middle + 1; else after = middle;
+    }
+    uint32_t *longer = work->hashes, *stops = work->term_stops, count = 0, listed = 0;
+    for (; at < work->found && work->places[at] < window.outer_stop * KINDS; at++) {
+        longer[listed] = work->places[at];
+        listed += work->places[at] % KINDS != 0;
+    }
+    memset(stops, 0, WINDOW * sizeof *stops);
+    Term *terms = work->terms;
+    for (at = 0; at < listed; at++) {
+        const float *values = model->ngram_table + (size_t)work->ids[longer[at]] * stride + model->labels;
+        uint32_t row = longer[at] % KINDS * (uint32_t)group;
+        for (size_t column = 0; column < group; column++) {
+            uint32_t bits;
+            memcpy(&bits, values + column, sizeof bits);
+            terms[count] = (Term){row++, values[column]};
+            count += bits != 0;
+        }
+        stops[longer[at] / KINDS - window.outer] = count;
+    }
+}
+
+/* out = start + the terms' rows, `held` vectors at a time. */
+TARGET INLINE void NAMED(add_terms)(
+    const Model *model, float *out, const float *start, const Term *first, const Term *stop, const int held
+) {
+    for (size_t column = 0; column < model->row_width; column += held * LANES) {
+        Vector sums[HELD];
+        UNROLLED for (int at = 0; at < held; at++) sums[at] = LOAD(start + column + at * LANES);
+        for (const Term *term = first; term < stop; term++) {
+            const float *line = model->count_kernel + term->row * model->row_width + column;
+            Vector factor = SPLAT(term->value);
+            UNROLLED for (int at = 0; at < held; at++)
+                sums[at] = MULTIPLY_ADD(factor, LOAD(line + at * LANES), sums[at]);
+        }
+        UNROLLED for (int at = 0; at < held; at++) STORE(out + column + at * LANES, sums[at]);
+    }
+}
+
+TARGET static void NAMED(read_characters)(const Model *model, Work *work, Window window) {
+    const size_t stride = (1 + REGION) * model->width;
+    /* Two classes are so common that they get a loop of known length. */
+    if (model->group == 3) NAMED(gather_terms)(model, work, window, 3);
+    else NAMED(gather_terms)(model, work, window, model->group);
+    const Term *first = work->terms;
+    for (size_t at = 0; at < window.outer_stop - window.outer; at++) {
+        const Term *stop = work->terms + work->term_stops[at];
+        const float *start = work->character_rows[window.outer + at];
+        stop = stop > first ? stop : first;
+        if (window.outer + at + AHEAD < work->length)
+            for (size_t column = 0; column < model->row_width; column += 16)
+                PREFETCH(work->character_rows[window.outer + at + AHEAD] + column);
+        if (model->row_width == stride) NAMED(add_terms)(model, work->vectors + at * stride, start, first, stop, HELD);
+        else NAMED(add_terms)(model, work->vectors + at * stride, start, first, stop, BLOCK / LANES);
+        first = stop;
+    }
+}
+
+TARGET INLINE void NAMED(read_region)(const Model *model, float *out, const float *own, int low, int high) {
+    const size_t width = model->width, stride = (1 + REGION) * width;
+    for (size_t column = 0; column < width; column += LANES) {
+        Vector best = MULTIPLY(LOAD(own + (1 + REACH) * width + column), LOAD(own + column));
+        UNROLLED for (int offset = 0; offset < REGION; offset++)
+            if (offset != REACH && low <= offset && offset <= high) {
+                const float *neighbour = own + (offset - REACH) * (ptrdiff_t)stride;
+                Vector unit = LOAD(own + (1 + offset) * width + column);
+                best = MAXIMUM(best, MULTIPLY(unit, LOAD(neighbour + column)));
+            }
+        STORE(out + column, best);
     }
 }
 
@@ -86,32 +150,20 @@ TARGET INLINE void NAMED(gather_counts)(const Model *model, Work *work, size_t f
 TARGET static void NAMED(read_window)(const Model *model, Work *work, Window window) {
     const size_t width = model->width, stride = (1 + REGION) * width;
     const size_t rows = window.outer_stop - window.outer;
-    NAMED(gather_counts)(model, work, window.outer, window.outer_stop);
-    NAMED(multiply)(
-        work->vectors, stride, work->character_rows + window.outer, work->zeros,
-        work->counts, count_width(model), rows,
-        model->count_kernel, KINDS * model->group, model->row_width);
+    NAMED(read_characters)(model, work, window);
     if (model->row_width == width)
         NAMED(multiply)(
-            work->vectors + width, stride, NULL, model->unit_bias, work->vectors, stride, rows,
+            work->vectors + width, stride, model->unit_bias, work->vectors, stride, rows,
             model->unit_kernel, width, REGION * width);
 
     for (size_t at = window.inner; at < window.inner_stop; at++) {
-        const float *own = work->vectors + (at - window.outer) * stride, *units = own + width;
-        const int low = first_column(at), high = last_column(at, work->length);
-        for (size_t column = 0; column < width; column += LANES) {
-            Vector best = SPLAT(-INFINITY);
-            UNROLLED for (int offset = 0; offset < REGION; offset++)
-                if (low <= offset && offset <= high) {
-                    const float *neighbour = own + (offset - REACH) * (ptrdiff_t)stride;
-                    Vector unit = LOAD(units + offset * width + column);
-                    best = MAXIMUM(best, MULTIPLY(unit, LOAD(neighbour + column)));
-                }
-            STORE(work->regions + (at - window.inner) * width + column, best);
-        }
+        const float *own = work->vectors + (at - window.outer) * stride;
+        float *out = work->regions + (at - window.inner) * width;
+        if (at >= REACH && at + REACH < work->length) NAMED(read_region)(model, out, own, 0, REGION - 1);
+        else NAMED(read_region)(model, out, own, first_column(at), last_column(at, work->length));
     }
     NAMED(multiply)(
-        work->features, model->features, NULL, model->feature_bias,
+        work->features, model->features, model->feature_bias,
         work->regions, width, window.inner_stop - window.inner,
         model->feature_kernel, width, model->features);
 }
@@ -120,19 +172,26 @@ TARGET static void NAMED(score)(const Model *model, Work *work, float *logits) {
     const size_t features = model->features;
     const float inverse_root = 1 / sqrtf(work->length ? (float)work->length : 1);
     NAMED(look_up)(model, work);
+    sum_scores(model, work);
     memset(work->pooled, 0, 2 * features * sizeof(float));
     for (Window window = {0}; model->width && next_window(&window, work->length);) {
         NAMED(read_window)(model, work, window);
-        for (size_t column = 0; column < features; column += LANES) {
-            Vector maxima = LOAD(work->pooled + column), sums = SPLAT(0.0f);
-            for (size_t at = 0; at < window.inner_stop - window.inner; at++) {
-                Vector value = MAXIMUM(LOAD(work->features + at * features + column), SPLAT(0.0f));
-                maxima = MAXIMUM(maxima, value);
-                sums = ADD(sums, value);
+        /* Two vectors at once, so that no sum waits for the last. */
+        for (size_t column = 0; column < features; column += 2 * LANES) {
+            float *pooled = work->pooled + column;
+            Vector maxima[2] = {LOAD(pooled), LOAD(pooled + LANES)}, sums[2] = {SPLAT(0.0f), SPLAT(0.0f)};
+            for (size_t at = 0; at < window.inner_stop - window.inner; at++)
+                UNROLLED for (int half = 0; half < 2; half++) {
+                    const float *values = work->features + at * features + column + half * LANES;
+                    Vector value = MAXIMUM(LOAD(values), SPLAT(0.0f));
+                    maxima[half] = MAXIMUM(maxima[half], value);
+                    sums[half] = ADD(sums[half], value);
+                }
+            UNROLLED for (int half = 0; half < 2; half++) {
+                float *scaled = pooled + features + half * LANES;
+                STORE(pooled + half * LANES, maxima[half]);
+                STORE(scaled, MULTIPLY_ADD(sums[half], SPLAT(inverse_root), LOAD(scaled)));
             }
-            float *scaled = work->pooled + features + column;
-            STORE(work->pooled + column, maxima);
-            STORE(scaled, MULTIPLY_ADD(sums, SPLAT(inverse_root), LOAD(scaled)));
         }
     }
     for (size_t label = 0; label < model->labels; label++)
@@ -173,7 +232,7 @@ TARGET static void NAMED(add_gradients)(const Model *model, Work *work, Window w
     }
     float *by_region = work->region_gradients;
     NAMED(multiply)(
-        by_region, width, NULL, work->zeros, work->features, features,
+        by_region, width, work->zeros, work->features, features,
         window.inner_stop - window.inner, model->feature_kernel_t, features, width);
     for (size_t at = window.inner; at < window.inner_stop; at++) {
         const float *own = work->vectors + (at - window.outer) * stride;
@@ -213,12 +272,12 @@ TARGET static void NAMED(attribute_regions)(
     for (size_t first = 0; first < work->length; first += WINDOW) {
         size_t rows = work->length - first < WINDOW ? work->length - first : WINDOW;
         NAMED(multiply)(
-            work->counts, count_width(model), NULL, work->zeros,
+            work->counts, count_width(model), work->zeros,
             work->gradients + first * width, width, rows,
             model->count_kernel_t, width, count_width(model));
         for (size_t at = first; at < first + rows; at++) {
             weights[at] = NAMED(dot)(work->character_rows[at], work->gradients + at * width, width);
-            for (size_t kind = 0; kind < KINDS; kind++) {
+            for (size_t kind = 1; kind < KINDS; kind++) {
                 size_t id = (size_t)work->ids[at * KINDS + kind];
                 const float *values = model->ngram_table + id * ngram_stride(model) + model->labels;
                 const float *slopes = work->counts + (at - first) * count_width(model) + kind * group;
@@ -235,6 +294,7 @@ TARGET static void NAMED(attribute)(
 ) {
     const float inverse_root = 1 / sqrtf(work->length ? (float)work->length : 1);
     NAMED(look_up)(model, work);
+    count_repeats(work);
     for (size_t at = 0; at < work->length * KINDS; at++) {
         const float *scores = model->ngram_table + (size_t)work->ids[at] * ngram_stride(model);
         float score = 0;

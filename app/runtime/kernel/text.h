@@ -73,7 +73,7 @@ INLINE size_t home_bucket(const Model *model, uint32_t hash) {
     return (size_t)(((uint64_t)(hash * SPREAD) * model->bucket_count) >> 32);
 }
 
-/* Returns 0 if the keys crowd together, as no real hashes do. */
+/* Returns 0 if the key is there already, or if the keys crowd together, as no real hashes do. */
 static int insert_key(Model *model, uint32_t key, int32_t id) {
     Bucket *bucket = model->buckets + home_bucket(model, key);
     for (int probe = 0; probe < MAX_PROBES; probe++, bucket++)
@@ -82,43 +82,68 @@ static int insert_key(Model *model, uint32_t key, int32_t id) {
                 bucket->keys[slot] = key;
                 bucket->ids[slot] = id;
                 return 1;
-            }
+            } else if (bucket->keys[slot] == key) return 0;
     return 0;
 }
 
 /* Whether the next character carries on the word at this position. */
 INLINE int word_goes_on(const Model *model, const Work *work, size_t at) {
+    size_t next = at + (at + 1 < work->length);
     int kind = model->classes[work->codes[at]] & KIND_MASK;
-    return kind >= LETTER && at + 1 < work->length
-        && kind == (model->classes[work->codes[at + 1]] & KIND_MASK);
+    return (kind >= LETTER) & (next > at) & (kind == (model->classes[work->codes[next]] & KIND_MASK));
 }
 
-/* Each bucket is fetched now, and read only once all the hashes are known. */
-INLINE void hash_ngrams(const Model *model, Work *work) {
+/* Lists the places that have an n-gram, and returns their number. Each bucket is fetched now, and
+ * read only once all the hashes are known. */
+INLINE size_t hash_ngrams(const Model *model, Work *work) {
     const size_t length = work->length;
     uint32_t *singles = work->singles, gap = scrambled('\n');
     for (size_t at = 0; at < length; at++) singles[at + 1] = scrambled(work->codes[at]);
     singles[0] = singles[length + 1] = singles[length + 2] = gap;
 
     uint32_t word = 0, previous = scrambled(gap + 1), offset = 0;
+    size_t count = 0;
     for (size_t at = 0; at < length; at++) {
         uint32_t *hashes = work->hashes + at * KINDS;
         hashes[0] = singles[at + 1];
         hashes[1] = singles[at] * STEP + singles[at + 1];
         hashes[2] = hashes[1] * STEP + singles[at + 2];
         hashes[3] = hashes[2] * STEP + singles[at + 3];
-        hashes[4] = hashes[5] = NO_NGRAM;
-        word += scrambled(singles[at + 1] + ++offset);
-        if (!word_goes_on(model, work, at)) {
-            if (work->codes[at] != ' ') {
-                hashes[4] = word;
-                hashes[5] = previous * SPREAD + word;
-                previous = word;
-            }
-            word = offset = 0;
+        hashes[4] = word += scrambled(singles[at + 1] + ++offset);
+        hashes[5] = previous * SPREAD + word;
+        /* Masks stand in for branches, since nothing could predict where a word ends. */
+        uint32_t goes_on = -(uint32_t)word_goes_on(model, work, at);
+        uint32_t is_word = ~goes_on & -(uint32_t)(work->codes[at] != ' ');
+        previous ^= (previous ^ word) & is_word;
+        word &= goes_on;
+        offset &= goes_on;
+        for (int kind = 1; kind < KINDS; kind++)
+            PREFETCH(model->buckets + home_bucket(model, kind < 4 ? hashes[kind] : hashes[kind] & is_word));
+        for (int kind = 0; kind < KINDS; kind++) work->places[count + kind] = (uint32_t)at * KINDS + kind;
+        count += 4 + (2 & is_word);
+    }
+    return count;
+}
+
+/* Adds up the scores of the text's distinct n-grams. */
+INLINE void sum_scores(const Model *model, Work *work) {
+    int32_t *distinct = (int32_t *)work->hashes;
+    size_t count = 0;
+    for (size_t at = 0; at < work->found; at++) {
+        uint32_t id = (uint32_t)work->ids[work->places[at]];
+        uint64_t bits = work->met[id / 64];
+        work->met[id / 64] = bits | (uint64_t)1 << id % 64;
+        distinct[count] = (int32_t)id;
+        count += ~bits >> id % 64 & 1;
+    }
+    for (size_t at = 0; at < count; at++) work->met[distinct[at] / 64] = 0;
+    for (size_t first = 0; first < model->labels; first += CHUNK) {
+        float sums[CHUNK] = {0};
+        for (size_t at = 0; at < count; at++) {
+            const float *scores = model->ngram_table + (size_t)distinct[at] * ngram_stride(model) + first;
+            for (int lane = 0; lane < CHUNK; lane++) sums[lane] += scores[lane];
         }
-        for (int kind = 0; kind < KINDS; kind++)
-            PREFETCH(model->buckets + home_bucket(model, hashes[kind]));
+        memcpy(work->totals + first, sums, sizeof sums);
     }
 }
 
@@ -136,26 +161,15 @@ static int set_bits(size_t length) {
     return bits;
 }
 
-/* Adds up the scores of the text's distinct n-grams. `found` lists its ids that are not 0. */
-INLINE void sum_scores(const Model *model, Work *work, const int32_t *found, size_t count) {
-    int bits = set_bits((count + KINDS - 1) / KINDS);
+static void count_repeats(Work *work) {
+    int bits = set_bits((work->found + KINDS - 1) / KINDS);
     work->set_shift = 32 - bits;
     memset(work->set_ids, 0, sizeof(int32_t) << bits);
-    for (size_t first = 0; first < model->labels; first += CHUNK)
-        memset(work->totals + first, 0, CHUNK * sizeof(float));
-    for (size_t at = 0; at < count; at++) {
-        size_t slot = set_slot(work, found[at]);
-        int is_new = !work->set_ids[slot];
-        work->set_counts[slot] = is_new ? 1 : work->set_counts[slot] + 1;
-        work->set_ids[slot] = found[at];
-        /* Row 0 is zeros, which spares a branch that nothing could predict. */
-        const float *scores = model->ngram_table + (size_t)(is_new * found[at]) * ngram_stride(model);
-        for (size_t first = 0; first < model->labels; first += CHUNK) {
-            float sums[CHUNK];
-            for (int lane = 0; lane < CHUNK; lane++)
-                sums[lane] = work->totals[first + lane] + scores[first + lane];
-            memcpy(work->totals + first, sums, sizeof sums);
-        }
+    for (size_t at = 0; at < work->found; at++) {
+        int32_t id = work->ids[work->places[at]];
+        size_t slot = set_slot(work, id);
+        work->set_counts[slot] = work->set_ids[slot] ? work->set_counts[slot] + 1 : 1;
+        work->set_ids[slot] = id;
     }
 }
 
