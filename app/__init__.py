@@ -1,4 +1,4 @@
-"""Text classifiers for Chinese and Japanese that read the radicals inside characters."""
+"""Small, quick text classifiers for Chinese and Japanese."""
 
 from bushu import datasets
 from bushu.analysis.api import analyze

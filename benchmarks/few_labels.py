@@ -32,7 +32,7 @@ from bushu.tasks import task_for
 from bushu.training.baseline import svm_probabilities, tfidf
 
 COUNTS, DRAWS = (100, 300), range(5)
-BERT, CHINESE = "google-bert/bert-base-chinese", FIVE[:3]
+BERT, CEILING_SETS = "google-bert/bert-base-chinese", ("waimai", "thucnews")
 SYSTEMS = {"bushu": {}, "linear": {"model": "linear"}, "no backbone": {"backbone": "none"}}
 
 
@@ -192,7 +192,7 @@ def main() -> None:
     for draw in range(3):
         if found := book["teacher"].run(str(draw), run_teacher, data, draw):
             print(f"Teacher, draw {draw}: {found['accuracy']:.1%} in {found['minutes']:.1f} min.")
-    ceilings = {name: book["ceiling"].run(name, run_ceiling, data, name) for name in CHINESE}
+    ceilings = {name: book["ceiling"].run(name, run_ceiling, data, name) for name in CEILING_SETS}
     groups = [
         ("Accuracy", "five", FIVE),
         ("Accuracy", "unseen", THREE_WAY),

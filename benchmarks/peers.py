@@ -4,8 +4,6 @@ Run it again to resume. Delete benchmarks/results to start afresh.
 """
 
 import pickle
-import subprocess
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -57,23 +55,11 @@ def branch_accuracies(model: Any, test: Examples) -> dict[str, float]:
     return {name: accuracy(labels[z.argmax(axis=1)], test.labels) for name, z in logits.items()}
 
 
-def backbone_without(data: Path, name: str) -> Path:
-    """The bundled Japanese one learnt polarity from some of this set's training rows."""
-    path, script = (
-        RESULTS / f"ja-without-{name}.npz",
-        RESULTS.parents[1] / "scripts/weights/backbone.py",
-    )
-    if not path.exists():
-        subprocess.run(
-            [sys.executable, script, "ja", data, "-o", path, "--leave-out", name], check=True
-        )
-    return path
-
-
 def run_bushu(data: Path, name: str, seed: int, in_traditional: bool = False) -> dict[str, Any]:
     train, test = read_part(data, name, "train"), read_part(data, name, "test")
     train = traditional(train) if in_traditional else train
-    backbone = backbone_without(data, name) if name == LARGE else "auto"
+    # The Japanese backbone learnt polarity from some of the large set's training rows.
+    backbone = "none" if name == LARGE else "auto"
     started = time.perf_counter()
     outcome = fit(train, check_settings(seed=seed, backbone=backbone), Monitor(verbose=True))
     if outcome.interrupted:

@@ -7,11 +7,11 @@ from bushu.report.summary_facts import Accuracy
 # the negative side among the topics found, with neutral and mixed as misses.
 ACCURACY = {
     "zh": {
-        "built_in": Accuracy(precision=0.74, recall=0.87, sides=0.46),
-        "own": Accuracy(precision=0.82, recall=0.63, sides=0.46),
+        "built_in": Accuracy(precision=0.74, recall=0.85, sides=0.84),
+        "own": Accuracy(precision=0.72, recall=0.81, sides=0.84),
     },
     "ja": {
-        "built_in": Accuracy(precision=0.69, recall=0.86, sides=0.56),
-        "own": Accuracy(precision=0.76, recall=0.60, sides=0.56),
+        "built_in": Accuracy(precision=0.71, recall=0.85, sides=0.90),
+        "own": Accuracy(precision=0.66, recall=0.80, sides=0.86),
     },
 }

@@ -66,7 +66,7 @@ class Analyser:
         topics = self._finder.find(pieces)
         # To the model, a text that ends in a comma has a "but" to come.
         alone = self.sentiment.predict_proba([piece.rstrip("，,、；; ") for piece in pieces])
-        scores = _in_context(alone, whole, owners, topics.any(axis=1))
+        scores = _in_context(alone, whole, owners, np.any(topics, axis=1))
         sides = np.take(self.sentiment.labels, scores.argmax(axis=1)).tolist()
         found = zip(sides, scores.max(axis=1).tolist(), topics.tolist(), strict=True)
         analyses = []
