@@ -42,7 +42,8 @@ class Recipe:
 _CHINESE = {"ctrip": 2, "written": 2, "posts": 2, "non-answers": 8}
 _JAPANESE = {"chabsa": 2, "reviews": 3, "written": 2}
 RECIPES = {
-    "zh-sentiment": Recipe(_CHINESE, (0, 0), 0.75),
+    # In a new domain it would miss more complaints than praise.
+    "zh-sentiment": Recipe(_CHINESE, (0, -0.2), 0.75),
     "ja-sentiment": Recipe(_JAPANESE | {"chabsa": 6, "reviews": 4}, (0, 0.25), 0.75),
     "zh-sentiment-3way": Recipe(_CHINESE, (0, 0, 0)),
     "ja-sentiment-3way": Recipe(_JAPANESE, (0, 0.5, 0)),
