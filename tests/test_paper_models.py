@@ -215,7 +215,7 @@ def test_a_text_past_500_tokens_is_flagged(by_character):
 def test_any_architecture_is_explained_but_not_exported(by_character, tmp_path):
     (explanation,) = by_character.explain(["今天太差了"])
     assert explanation.prediction.label == "negative"
-    assert set(explanation.spans[0].text) & set("太差")
+    assert "差" in max(explanation.spans, key=lambda span: span.weight).text
     with pytest.raises(bushu.BushuError, match="Only radical-region.* can be exported"):
         by_character.export(tmp_path / "model.npz")
 

@@ -214,8 +214,9 @@ def test_a_worker_trains_with_neither_a_framework_nor_pandas(workspace):
 def started(folder, port=0):
     """The real command, and its address."""
     arguments = ["studio", "--no-browser", "--port", str(port), "--projects", folder]
+    # With -B, a full disk cannot leave half a .pyc behind for other tests.
     with subprocess.Popen(
-        [sys.executable, "-m", "bushu", *arguments], stderr=subprocess.PIPE, encoding="utf-8"
+        [sys.executable, "-B", "-m", "bushu", *arguments], stderr=subprocess.PIPE, encoding="utf-8"
     ) as server:
         try:
             yield server, re.search(r"http\S+", server.stderr.readline())[0]

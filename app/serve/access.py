@@ -30,7 +30,7 @@ def restrict(app: FastAPI, allow_origin: Names, allow_host: Names) -> None:
             expose_headers=["Content-Disposition", "Bushu-Notes"],
         )
     if hosts := list(map(_host, _listed(allow_host))):
-        app.add_middleware(_HostCheck, hosts)
+        app.add_middleware(_HostCheck, hosts=hosts)
 
 
 class _HostCheck:

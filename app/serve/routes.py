@@ -54,7 +54,7 @@ def create_app(
     """
     # The interactive docs are off since they load scripts from another host.
     app = FastAPI(title="bushu", version=metadata.version("bushu"), docs_url=None, redoc_url=None)
-    app.add_middleware(BodyLimit, serving_limits)
+    app.add_middleware(BodyLimit, limits=serving_limits)
     access.restrict(app, allow_origin, allow_host)
     jobs = app.state.jobs = JobQueue()
     page = cache(partial(render_page, classifier))

@@ -39,7 +39,7 @@ def create_app(studio: Studio) -> FastAPI:
     app.include_router(routes.router)
     for kind in (BushuError, OSError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _refuse)
-    app.add_middleware(BodyLimit, _body_limit)
+    app.add_middleware(BodyLimit, limits=_body_limit)
     app.add_middleware(access.SameOrigin)
     restrict(app, None, access.HOSTS)
     return app

@@ -202,7 +202,9 @@ def skip(workspace: Open, lang: Lang, row: Number, only_checks: Flag = False) ->
 
 
 @router.post("/{project}/undo")
-def undo(workspace: Open, lang: Lang, action: MaybeNumber, only_checks: Flag = False) -> Response:
+def undo(
+    workspace: Open, lang: Lang, action: MaybeNumber = None, only_checks: Flag = False
+) -> Response:
     row = workspace.book.undo(action)
     return _taught(workspace, lang, turn=views.turn_view(workspace, only_checks, row))
 

@@ -58,7 +58,7 @@ def pretrain(
         output: The `.keras` file to write. The other arguments are those of `train`.
 
     Example:
-        >>> result = bushu.pretrain(reviews.text, "start.keras", epochs=1, verbose=False)
+        >>> result = bushu.pretrain(reviews.text, "start.keras", epochs=5, verbose=False)
         >>> result.loss < result.frequency_loss
         True
     """
