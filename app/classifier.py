@@ -200,7 +200,16 @@ class Classifier:
             texts, labels, ReadOptions(**table), stars=stars, multi_label=task.multi_label,
             known_labels=self.labels, notify=monitor.note,
         )  # fmt: skip
-        scores = self.predict_proba(examples.texts)
+        predictions, scores = self._predictor.predict_with_scores(list(examples.texts))
+        unfamiliar = sum("unfamiliar" in each.flags for each in predictions)
+        if 10 * unfamiliar >= len(predictions):
+            monitor.note(
+                Message(
+                    "{count:,} of these texts are unfamiliar to the model, and may be in another "
+                    "language.",
+                    count=unfamiliar,
+                )
+            )
         if seen_share := self._manifest.seen.share_of(self.encoder.normalise(examples.texts)):
             monitor.note(
                 Message(

@@ -1,4 +1,4 @@
-"""bushu as a scikit-learn estimator. It needs the extra `train`."""
+"""bushu as a scikit-learn estimator."""
 
 import warnings
 from collections.abc import Mapping

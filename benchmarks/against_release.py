@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 from common import FIVE, parser, print_markdown, read_part
+from rivals import Svm
 
 FILE_ROWS = 300_000
 MEASURE = """
@@ -66,15 +67,10 @@ def main() -> None:
             theirs, _ = command_seconds(peer, "train", source, "-o", folder / "peer.keras")
             command_seconds(peer, "export", folder / "peer.keras", "-o", model)
             own, megabytes = command_seconds(ours, "train", source, "-o", folder / "own.keras")
-            training.append(
-                [
-                    name,
-                    f"{own:.0f}",
-                    f"{theirs:.0f}",
-                    f"{own / theirs:.2f}",
-                    f"{megabytes / 1e3:.1f}",
-                ]
-            )
+            rows, started = read_part(options.data, name, "train"), time.perf_counter()
+            Svm().fit(rows.texts, rows.labels)
+            seconds = (f"{each:.1f}" for each in (own, theirs, time.perf_counter() - started))
+            training.append([name, *seconds, f"{own / theirs:.2f}", f"{megabytes / 1e3:.1f}"])
 
             # Both run the peer's file, so that only the code differs.
             texts = read_part(options.data, name, "test").texts[:1500]
@@ -95,7 +91,11 @@ def main() -> None:
                 for cores in (1, 2)
             )
             files.append([name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}", f"{megabytes:.0f}"])
-    print_markdown("bushu train", ["set", "s", "the peer's", "ratio", "peak GB"], training)
+    print_markdown(
+        "bushu train",
+        ["set", "s", "the peer's", "an SVM's", "over the peer's", "peak GB"],
+        training,
+    )
     header = ["set", "an explanation, µs", "times the peer's rate", "NumPy's time over the peer's"]
     print_markdown("One thread", header, running)
     header = ["set", "one core, s", "two", "speed-up", "peak MB"]

@@ -180,3 +180,11 @@ def test_a_class_is_added_and_another_dropped_and_the_rest_keep_their_knowledge(
     for classifier in (added, dropped):
         good, bad = classifier.predict_proba(sample.texts).T[-2:]
         assert np.mean((good > bad) == is_positive) > 0.9
+
+
+def test_another_languages_backbone_leaves_the_model_in_its_own(sample):
+    classifier = bushu.train(
+        sample.texts, sample.labels, model="linear", backbone="ja", lang="zh", verbose=False
+    )
+    simplified, traditional = classifier.predict_proba(["这家餐厅很难吃", "這家餐廳很難吃"])
+    assert classifier.encoder.lang == "zh" and (simplified == traditional).all()

@@ -20,7 +20,7 @@ from bushu.datasets.tables.table import AddedCells
 from bushu.datasets.tables.writing import output_format
 from bushu.labelling import TableOptions
 from bushu.progress import Listener, Monitor
-from bushu.report.summary_wording import opening
+from bushu.report.summary_wording import language_warning, opening
 
 
 def analyze(
@@ -89,7 +89,7 @@ def analyze(
         analysis = Analysis(job.tally, ui_lang, rows, job.summary)
     if report is not None:
         analysis.write_report(report)
-    for sentence in opening(job.summary):
+    for sentence in [*opening(job.summary), *language_warning(job.summary)]:
         monitor.note(sentence)
     return analysis
 

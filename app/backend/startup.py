@@ -52,7 +52,13 @@ def start_training() -> None:
 
 def require_training(with_keras: bool = True) -> None:
     if with_keras:
-        require("train", "Training", "keras", "tensorflow")
+        try:
+            require("train", "Training", "keras", "tensorflow")
+        except BushuError as error:
+            raise BushuError(
+                "Only the linear model, saved as a .npz, trains without Keras. {advice}",
+                advice=error.message,
+            ) from None
     require("studio", "Training", "sklearn")
 
 

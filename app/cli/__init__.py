@@ -47,7 +47,7 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and engine.")
     ] = False,
 ) -> None:
-    """Small text classifiers for Chinese and Japanese that read radicals."""
+    """Small, quick text classifiers for Chinese and Japanese."""
 
 
 def main() -> None:

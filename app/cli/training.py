@@ -30,7 +30,7 @@ def train(
         str | None, Option("--from", help="A model file or bundled model to fine-tune.")
     ] = None,
     backbone: Annotated[
-        str, Option(help="'none' trains without the language's bundled knowledge of words.")
+        str, Option(help="What it knows of words at the start: zh, ja, a file, or none.")
     ] = "auto",
     teacher: Annotated[
         str | None, Option(help="A Hugging Face encoder's name or folder. Needs --unlabelled.")

@@ -209,14 +209,18 @@ def notes(summary: Summary) -> list[Message]:
     return found + list(_left_out(summary))
 
 
-def _left_out(summary: Summary) -> Iterator[Message]:
-    if summary.empty:
-        yield Message("Rows with no text, which are not counted: {count:,}.", count=summary.empty)
+def language_warning(summary: Summary) -> Iterator[Message]:
     if summary.unfamiliar:
         yield Message(
             "Texts that may be in another language, and are counted all the same: {count:,}.",
             count=summary.unfamiliar,
         )
+
+
+def _left_out(summary: Summary) -> Iterator[Message]:
+    if summary.empty:
+        yield Message("Rows with no text, which are not counted: {count:,}.", count=summary.empty)
+    yield from language_warning(summary)
     if summary.ungrouped:
         yield Message(
             "Texts with nothing under {column}, which are in no group: {count:,}.",

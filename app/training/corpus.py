@@ -87,8 +87,9 @@ def starting_point(
             backbone,
             {},
         )
-    if backbone is None:
-        return _blank_encoder(lang, settings), None, {}
+    # Another language's backbone lends only its lexicon.
+    if backbone is None or backbone.manifest.encoder.lang != lang:
+        return _blank_encoder(lang, settings), backbone, {}
     encoder = replace(backbone.manifest.encoder, cleaning=settings.cleaning)
     if (
         settings.sizes == backbone.manifest.sizes

@@ -129,8 +129,9 @@ def _check_pretrained(pretrained: Scorer, model: str | None, overridden: bool) -
     if model not in (None, architecture) or overridden:
         raise BushuError(
             "{source} is a {architecture} model, and settles the architecture, radicals, tokens "
-            "and sizes. Leave those options out.",
+            "and sizes. Leave out {model} and the options for those.",
             source=source,
+            model=Option("model"),
             architecture=architecture,
         )
 
