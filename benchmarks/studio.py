@@ -86,7 +86,9 @@ class Session:
         return answer if "download" in path else json.loads(answer)
 
     def wait(self, is_done: Callable[[dict[str, Any]], bool]) -> None:
-        while not is_done(self.ask()["state"]):
+        while not is_done(state := self.ask()["state"]):
+            if problem := state["learning"]["problem"]:
+                raise SystemExit(problem)
             time.sleep(0.1)
 
     def _watch_memory(self) -> None:

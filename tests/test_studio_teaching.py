@@ -1,9 +1,12 @@
 """The studio's logic, with no HTTP: labels, the order of rows, judging, and what is taken away."""
 
+import io
+import pickle
 import random
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import fields, replace
 
 import numpy as np
 import openpyxl
@@ -61,6 +64,20 @@ def taught(workspace, count, names=("差评", "好评")):
 
 
 # Labels
+
+
+def test_labels_reach_the_worker_while_another_thread_reads_them(book):
+    held = book.current()
+    # So long that pickle writes it out at once, in the middle of the object.
+    labels = replace(held, **{fields(held)[0].name: b"a" * 100_000})
+
+    class Pipe(io.BytesIO):
+        def write(self, data):
+            vars(labels)[f"cached at {self.tell()}"] = None
+            return super().write(data)
+
+    pickle.dump(labels, pipe := Pipe(), protocol=5)
+    assert vars(pickle.loads(pipe.getvalue())).keys() >= {each.name for each in fields(held)}
 
 
 def test_label_skip_and_undo(book):

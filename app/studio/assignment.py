@@ -45,6 +45,10 @@ class Assignment:
         codes = np.where(self.answered, self.codes, other.codes + len(self.sets))
         return Assignment(codes, self.sets + other.sets)
 
+    def __getstate__(self) -> dict[str, object]:
+        # A copy, since another thread may cache a property while this is sent to the worker.
+        return vars(self).copy()
+
     @cached_property
     def answered(self) -> NDArray[np.bool_]:
         return self.where(lambda _: True)

@@ -48,6 +48,10 @@ class Labels:
     # The entry of the history that undo would take back.
     last_action: int | None = None
 
+    def __getstate__(self) -> dict[str, object]:
+        # A copy, since another thread may cache a property while this is sent to the worker.
+        return vars(self).copy()
+
     @cached_property
     def names(self) -> dict[int, str]:
         """Of the categories in use."""

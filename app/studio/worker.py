@@ -45,6 +45,10 @@ class Worker:
             except (OSError, EOFError, pickle.UnpicklingError):
                 self._end()
                 answer = "error", _failed()
+            except Exception:
+                # Half a message may be in the pipe.
+                self._end()
+                raise
         kind, value = answer
         if kind == "error":
             raise BushuError(value.template, **value.fields)

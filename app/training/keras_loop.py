@@ -17,6 +17,11 @@ def compiles_each_shape() -> bool:
     return keras.backend.backend() == "jax"
 
 
+def steps_at_once() -> int:
+    """For a small model, whose step takes less time than TensorFlow's call to it."""
+    return 32 if keras.backend.backend() == "tensorflow" else 1
+
+
 def passes_per_epoch(batches: int) -> int:
     return math.ceil(MIN_STEPS / batches)
 
@@ -27,10 +32,10 @@ def loss_from_logits(task: Task) -> keras.losses.Loss:
 
 def run_epoch(trainer: Trainer, model: keras.Model, batches: Any) -> float:
     """Train on a dataset once, and return the mean loss."""
-    step = 1 / len(batches)
+    total = len(batches)
 
     def advance(batch: int, logs: Any) -> None:
-        trainer.advance(step)
+        trainer.advance(min(model.steps_per_execution, total - batch) / total)
         if trainer.timed_out:
             model.stop_training = True
 

@@ -20,6 +20,7 @@ from bushu.training.keras_loop import (
     loss_from_logits,
     passes_per_epoch,
     run_epoch,
+    steps_at_once,
 )
 from bushu.training.loop import Trainer
 from bushu.training.transfer import Transfer
@@ -65,7 +66,7 @@ class RegionTrainer:
             ema_momentum=1 - 3 / steps,
         )
         optimizer.build(self._model.trainable_variables)
-        self._model.compile(optimizer, loss_from_logits(task))
+        self._model.compile(optimizer, loss_from_logits(task), steps_per_execution=steps_at_once())
         self._counts = self._model.get_layer("class_counts")
         self._initial = [
             (variable, variable.numpy().copy())

@@ -53,11 +53,12 @@ static int refuse(Arena *arena, const char *what) {
 static void *allocate_table(Arena *arena, size_t count, size_t size) {
 #if defined(MADV_HUGEPAGE) && ALIGNMENT > 1
     const size_t page = (size_t)1 << 21;
-    if (count > page / 4 / size && count < SIZE_MAX / 4 / size) {
-        char *block = allocate(arena, round_up(count * size, page) + page, 1);
+    if (count > page / size && count < SIZE_MAX / 4 / size) {
+        char *block = allocate(arena, count * size + page, 1);
         if (!block) return NULL;
         block += -(uintptr_t)block & (page - 1);
-        madvise(block, round_up(count * size, page), MADV_HUGEPAGE);
+        /* The tail keeps small pages, so that no more is resident than is used. */
+        madvise(block, count * size / page * page, MADV_HUGEPAGE);
         return block;
     }
 #endif
