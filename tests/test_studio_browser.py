@@ -74,8 +74,10 @@ def tab_to(page, name, key="Tab"):
 def test_the_whole_job_by_keyboard_with_the_real_command(browser, tmp_path):
     (tmp_path / "评论.xlsx").write_bytes(as_workbook(评论=reviews()))
     with started(tmp_path / "projects") as (_, address), tab(browser, address, "zh-CN") as page:
-        page.keyboard.press("Tab")
         with page.expect_file_chooser() as chooser:
+            page.keyboard.press("Tab")
+            # Or the next key could overtake Playwright's request to catch the chooser.
+            expect(page.locator("input[type=file]")).to_be_focused()
             page.keyboard.press("Space")
         chooser.value.set_files(tmp_path / "评论.xlsx")
         expect(page.locator(".roles dd:first-of-type")).to_have_text(["评论", "日期", "门店"])
@@ -159,9 +161,17 @@ def test_several_labels_by_mouse_and_editing_the_categories(browser, address, wo
         page.get_by_role("button", name="类别").click()
         page.get_by_role("button", name="Edit categories").click()
         page.get_by_label("Several per text").check()
+        expect(page.locator(".confirm")).to_be_attached()
+        held = []
+        page.route("**/categories?*", lambda route: held.append(route), times=1)
         page.get_by_label("New category").fill("<i>价格")
         page.get_by_role("button", name="Add").click()
+        # What a user does while the answer is on its way is kept.
+        page.get_by_label("New category").fill("包装")
         page.get_by_role("button", name="Merge, positive").click()
+        held[0].continue_()
+        expect(page.locator(".editor input")).to_have_count(3)
+        expect(page.get_by_label("New category")).to_have_value("包装")
         page.locator(".merge").get_by_role("button", name="negative").click()
         expect(page.locator(".editor-retired")).to_contain_text("merged into “negative”")
         page.get_by_role("button", name="Restore, positive").click()

@@ -58,8 +58,9 @@ export function categoriesDialog(project, { focusNew = false } = {}) {
   let merging = null;
 
   async function act(request) {
-    await request;
+    // Not after the answer, by when another merge may have been opened.
     merging = null;
+    await request;
     draw();
     if (!box.contains(document.activeElement)) added.focus();
   }
@@ -104,8 +105,9 @@ export function categoriesDialog(project, { focusNew = false } = {}) {
   }
 
   const add = form("add", async () => {
-    await act(project.post("/categories", { names: namesIn(added.value) }));
-    added.value = "";
+    const sent = added.value;
+    await act(project.post("/categories", { names: namesIn(sent) }));
+    if (added.value === sent) added.value = "";
     if (project.state.multi_label && project.state.labelled) toast(_("Rows that you labelled earlier do not have the new category. Search for them under “Rows”."));
     if (focusNew) box.close();
   }, added, submitButton("", icon("plus"), _("Add")));
