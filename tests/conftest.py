@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -14,6 +15,12 @@ from bushu.datasets.examples import read_examples
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# The tests' models are tiny: more threads only wait on each other, and optimising their compiled
+# code takes longer than running it.
+for name in ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "JAX_DISABLE_MOST_OPTIMIZATIONS"):
+    os.environ.setdefault(name, "1")
+# Each collection walks the frameworks' millions of objects.
+gc.set_threshold(50_000)
 
 ROOT = Path(__file__).parent.parent
 FORMAT_1, FORMAT_2 = (ROOT / "tests" / f"format_{number}" for number in (1, 2))
