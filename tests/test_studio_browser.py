@@ -187,6 +187,19 @@ def test_several_labels_by_mouse_and_editing_the_categories(browser, address, wo
     assert named(workspace.book) == dict(enumerate(TRUTH[:60])) | {row: "positive<i>贵"}
 
 
+def test_a_guess_of_one_label_is_not_left_ticked_among_several(browser, address, workspace):
+    taught(workspace, 30)
+    workspace.teaching.background.wait()
+    with tab(browser, f"{address}#/p/teach") as page:
+        expect(page.locator(".hint")).to_be_visible()
+        # A random check shows no guess.
+        while not page.locator(".suggested").count():
+            answer(page, "s")
+        page.get_by_role("button", name="Edit categories").click()
+        page.get_by_label("Several per text").check()
+        expect(page.locator(".confirm")).to_contain_text("None applies")
+
+
 def test_a_category_with_no_rows_is_named_as_what_holds_the_model_back(browser, address, workspace):
     taught(workspace, 44, names=["差评", "好评", "退款"])
     with tab(browser, f"{address}#/p/teach") as page:

@@ -147,6 +147,8 @@ function labellingView(project) {
     }
   }
 
+  // What was guessed for one label a text is no answer for several, nor the other way round.
+  const resetTicks = ifChanged(() => { ticked = new Set(turn?.given); });
   const drawQuality = ifChanged(() => fill(quality, qualityView(project)));
   const drawTally = ifChanged(() => fill(counts, tally(project)));
   const root = element("div", "stack",
@@ -166,6 +168,7 @@ function labellingView(project) {
       undoButton.disabled = !state.last_action;
       learning.classList.toggle("idle", !state.learning.is_behind);
       onlyChecks.parentElement.hidden = !state.checks.left;
+      resetTicks(state.multi_label);
       drawTally(state.labelled, state.skipped);
       drawQuality(state.categories, state.checks, state.quality, state.learning.problem, !state.quality && state.learning.is_behind);
       if (!isWaiting && turn !== undefined && shownAt !== state.revision) catchUp();
