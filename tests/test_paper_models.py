@@ -97,9 +97,6 @@ SMALL = {
     "char-crnn": {"filters": 16, "units": 16},
     "vdcnn": {"length": 64, "filters": 8, "dense": 32},
     "d-lstm": {"embedding": 16, "units": 16},
-    "region": {"embedding": 32, "region": 3},
-    "region-context-word": {"embedding": 32, "region": 3},
-    "region-multi": {"embedding": 32},
 }
 
 
