@@ -1,19 +1,19 @@
 """Small, quick text classifiers for Chinese and Japanese."""
 
 from bushu import datasets
-from bushu.analysis.api import analyze
-from bushu.analysis.result import Analysis
+from bushu.api import pickles as _pickles
+from bushu.api.analysis import analyze
+from bushu.api.analysis_result import Analysis
+from bushu.api.comparison import compare
+from bushu.api.training import train
 from bushu.classifier import Classifier, load
-from bushu.datasets.errors import BushuError
-from bushu.experiments.comparison import compare
-from bushu.models.loading import load_backbone
-from bushu.progress import Event
-from bushu.reading import radicals
-from bushu.results import Evaluation, Explanation, Prediction, Span
-from bushu.runtime import pickles as _pickles
-from bushu.suggestions.api import suggest
-from bushu.training.api import train
-from bushu.training.pretraining import pretrain
+from bushu.classify.models.loading import load_backbone
+from bushu.classify.radicals import radicals
+from bushu.classify.results import Evaluation, Explanation, Prediction, Span
+from bushu.classify.suggestions.api import suggest
+from bushu.classify.training.pretraining import pretrain
+from bushu.core.errors import BushuError
+from bushu.core.progress import Event
 
 _pickles.register_old_names()
 

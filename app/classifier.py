@@ -9,29 +9,30 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.backend import start_keras
-from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import Examples, read_examples
-from bushu.datasets.files import StrPath, check_output
-from bushu.datasets.label_lists import check_label_name
-from bushu.datasets.messages import Message
-from bushu.datasets.tables import ReadOptions, as_texts, extend_frame
-from bushu.datasets.tables.frames import as_strings
+from bushu.classify.backend import start_keras
+from bushu.classify.formats import keras_file
+from bushu.classify.formats.manifest import Manifest
+from bushu.classify.labelling import Labelling
+from bushu.classify.models.registry import CUSTOM_MODEL
+from bushu.classify.results import Evaluation, Explanation, Prediction
+from bushu.classify.runtime import saving
+from bushu.classify.runtime.keras_scorer import KerasScorer
+from bushu.classify.runtime.loading import from_bytes, open_model
+from bushu.classify.runtime.predictor import Predictor
+from bushu.classify.runtime.scorer import Scorer
+from bushu.classify.tasks import make_task
+from bushu.core.errors import BushuError
+from bushu.core.files import StrPath, check_output
+from bushu.core.languages import check_language
+from bushu.core.messages import Message
+from bushu.core.progress import Listener, Monitor
+from bushu.core.values import as_strings
 from bushu.datasets.text.encoder import TextEncoder
-from bushu.datasets.text.segment import check_language
-from bushu.formats import keras_file
-from bushu.formats.manifest import Manifest
-from bushu.labelling import Labelling, TableOptions
-from bushu.models.registry import CUSTOM_MODEL
-from bushu.progress import Listener, Monitor
-from bushu.report import ReportFacts, write_report
-from bushu.results import Evaluation, Explanation, Prediction
-from bushu.runtime import saving
-from bushu.runtime.keras_scorer import KerasScorer
-from bushu.runtime.loading import from_bytes, open_model
-from bushu.runtime.predictor import Predictor
-from bushu.runtime.scorer import Scorer
-from bushu.tasks import make_task
+from bushu.report.model import ReportFacts, write_report
+from bushu.tables import ReadOptions, as_texts, extend_frame
+from bushu.tables.examples import Examples, read_examples
+from bushu.tables.label_lists import check_label_name
+from bushu.tables.options import TableOptions
 
 
 class Classifier:
@@ -87,7 +88,7 @@ class Classifier:
             )
         task = make_task(list(map(check_label_name, names)) if multi_label else names, multi_label)
         start_keras("Making a Keras model")
-        from bushu.models.assembly import wrap_custom_model
+        from bushu.classify.models.assembly import wrap_custom_model
 
         manifest = Manifest(CUSTOM_MODEL, task, encoder)
         return cls(KerasScorer(wrap_custom_model(model, manifest), manifest))

@@ -12,15 +12,15 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.files import StrPath
-from bushu.datasets.label_lists import is_list, labels_in
-from bushu.datasets.labels import label_key
-from bushu.datasets.messages import Listed, Message
-from bushu.datasets.tables import as_text
+from bushu.api.training import train
+from bushu.core.errors import BushuError
+from bushu.core.files import StrPath
+from bushu.core.messages import Listed, Message
+from bushu.core.progress import Event
 from bushu.datasets.text.radicals import RadicalFiles
-from bushu.progress import Event
-from bushu.training.api import train
+from bushu.tables import as_text
+from bushu.tables.label_lists import is_list, labels_in
+from bushu.tables.labels import label_key
 
 __all__ = ["BushuClassifier"]
 

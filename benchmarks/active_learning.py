@@ -15,14 +15,14 @@ import numpy as np
 from common import RESULTS, TOPIC_SETS, Record, mean, parser, print_markdown, read_part
 
 import bushu
-from bushu.datasets.examples import Examples
-from bushu.datasets.label_lists import split_labels
 from bushu.studio import order
-from bushu.studio.judging import judge
+from bushu.studio.evaluation import judge
 from bushu.studio.label_book import LabelBook
 from bushu.studio.learning import FOLDS, Learner
 from bushu.studio.project import Columns, Project, StoredRow
 from bushu.studio.rows import Rows
+from bushu.tables.examples import Examples
+from bushu.tables.label_lists import split_labels
 
 SETS = ("thucnews", "waimai", *TOPIC_SETS)
 LABELS, RENEWED_EVERY = 300, 10

@@ -21,7 +21,7 @@ FILE_ROWS = 300_000
 MEASURE = """
 import json, sys, time
 if sys.argv[3] == "numpy":
-    sys.modules["bushu.runtime._kernel"] = None
+    sys.modules["bushu.classify.runtime._kernel"] = None
 import bushu
 from threadpoolctl import threadpool_limits
 classifier, texts = bushu.load(sys.argv[1]), json.load(sys.stdin)

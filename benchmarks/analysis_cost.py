@@ -21,9 +21,9 @@ from common import print_markdown, read_part
 from bushu.analysis.analyser import Analyser
 from bushu.analysis.summary import summarise
 from bushu.analysis.tally import Tally
-from bushu.datasets.messages import ignore
-from bushu.datasets.tables import ReadOptions
-from bushu.datasets.tables.reading import open_table
+from bushu.core.messages import ignore
+from bushu.tables import ReadOptions
+from bushu.tables.read.reading import open_table
 
 SHUFFLED_ROWS = 2_000
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from bushu.datasets.examples import Examples, read_examples
+from bushu.tables.examples import Examples, read_examples
 
 RESULTS = Path(__file__).parent / "results"
 FIVE = ("ctrip", "waimai", "thucnews", "amazon_ja", "chabsa")

@@ -27,9 +27,9 @@ from common import (
 from rivals import NbLr, Svm
 
 import bushu
-from bushu.datasets.examples import Examples
-from bushu.tasks import task_for
-from bushu.training.baseline import svm_probabilities, tfidf
+from bushu.classify.tasks import task_for
+from bushu.classify.training.baseline import svm_probabilities, tfidf
+from bushu.tables.examples import Examples
 
 COUNTS, DRAWS = (100, 300), range(5)
 BERT, CEILING_SETS = "google-bert/bert-base-chinese", ("waimai", "thucnews")
@@ -86,7 +86,7 @@ def run_ceiling(data: Path, name: str) -> dict[str, float]:
     from sklearn.preprocessing import normalize
     from sklearn.svm import LinearSVC
 
-    from bushu.training.teachers.encoder import FrozenEncoder
+    from bushu.classify.training.teachers.encoder import FrozenEncoder
 
     pool, test, bert = (
         read_part(data, name, "train"),

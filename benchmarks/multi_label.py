@@ -7,8 +7,8 @@ import numpy as np
 from common import RESULTS, TOPIC_SETS, Record, mean, parser, print_markdown, read_part
 
 import bushu
-from bushu.tasks import task_for
-from bushu.training.baseline import svm_probabilities
+from bushu.classify.tasks import task_for
+from bushu.classify.training.baseline import svm_probabilities
 
 SEEDS = range(3)
 

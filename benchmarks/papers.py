@@ -13,13 +13,13 @@ from typing import Any
 
 from common import Record, parser, print_markdown, read_part
 
+from bushu.api.comparison import run_once
+from bushu.classify.experiments.statistics import mean_hits, summarise
+from bushu.classify.training.settings import check_settings
+from bushu.core.progress import Monitor
 from bushu.datasets.text.encoder import TextEncoder
 from bushu.datasets.text.radicals import SPLITTING_RULES, is_han, load_table
 from bushu.datasets.text.segment import detect_language
-from bushu.experiments.comparison import run_once
-from bushu.experiments.statistics import mean_hits, summarise
-from bushu.progress import Monitor
-from bushu.training.settings import check_settings
 
 # Runs on the region sets take about two minutes or less, so only they get several seeds.
 MAX_MINUTES, SEEDS = 20, 3

@@ -26,14 +26,14 @@ from rivals import RIVALS, load_rival
 from threadpoolctl import threadpool_limits
 
 import bushu
-from bushu.datasets.examples import Examples
-from bushu.progress import Monitor
-from bushu.runtime.kernel_scorer import KernelScorer, compiled_kernel
-from bushu.runtime.loading import open_model
-from bushu.runtime.numpy_scorer import NumpyScorer
-from bushu.tasks.metrics import calibration_error, wilson_interval
-from bushu.training.fitting import fit
-from bushu.training.settings import check_settings
+from bushu.classify.runtime.kernel_scorer import KernelScorer, compiled_kernel
+from bushu.classify.runtime.loading import open_model
+from bushu.classify.runtime.numpy_scorer import NumpyScorer
+from bushu.classify.tasks.metrics import calibration_error, wilson_interval
+from bushu.classify.training.fitting import fit
+from bushu.classify.training.settings import check_settings
+from bushu.core.progress import Monitor
+from bushu.tables.examples import Examples
 
 CHINESE = FIVE[:3]
 SEVEN = (*FIVE, "mr", "ag_news")

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from bushu.backend import seeded, start_training
+from bushu.classify.backend import seeded, start_training
+from bushu.classify.presets.backbone import open_backbone
+from bushu.classify.training.baseline import tfidf
 from bushu.datasets.text.encoder import TextEncoder
 from bushu.datasets.text.radicals import RadicalTable, bundled_table, is_han
 from bushu.datasets.text.words import WordSplitter
-from bushu.presets.backbone import open_backbone
-from bushu.presets.lexicon import word_splitter
-from bushu.training.baseline import tfidf
+from bushu.lexicon.vectors import word_splitter
 
 LISTED, WEIGHTS, SEEDS = 50_000, 400_000, range(2)
 ENCODERS = ("radicals", "shuffled radicals", "characters")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from common import accuracy
 
-from bushu.training.baseline import tfidf
+from bushu.classify.training.baseline import tfidf
 
 
 def _nfkc(texts: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ from bushu.datasets import sample
 # Prints CPU seconds, imports included, and peak megabytes. Every row gets the same label.
 JOB = """
 import resource, sys
-from bushu.datasets.tables import extend_table
+from bushu.tables import extend_table
 label = lambda texts: [("positive", 0.9876, "")] * len(texts)
 extend_table(sys.argv[1], sys.argv[2], ["prediction", "confidence", "flags"], label)
 usage = resource.getrusage(resource.RUSAGE_SELF)

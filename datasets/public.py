@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.files import StrPath
-from bushu.datasets.messages import Listed, Message
+from bushu.core.errors import BushuError
+from bushu.core.files import StrPath
+from bushu.core.messages import Listed, Message
 
 if TYPE_CHECKING:
     from pandas import DataFrame

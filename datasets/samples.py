@@ -3,7 +3,7 @@
 from importlib import resources
 from typing import Any
 
-from bushu.datasets.text.segment import check_language
+from bushu.core.languages import check_language
 
 
 def sample(lang: str) -> Any:

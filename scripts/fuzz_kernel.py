@@ -76,8 +76,8 @@ def try_arrays(kernel: Any, scorer: Any, rng: np.random.Generator) -> None:
 
 def try_file(scorer: Any, rng: np.random.Generator) -> None:
     import bushu
-    from bushu.formats.archives import zip_arrays
-    from bushu.runtime.loading import from_bytes
+    from bushu.classify.runtime.loading import from_bytes
+    from bushu.core.archives import zip_arrays
 
     arrays = dict(np.load(io.BytesIO(scorer.to_bytes())))
     for name in rng.choice(list(arrays), rng.integers(0, 3)):
@@ -86,10 +86,10 @@ def try_file(scorer: Any, rng: np.random.Generator) -> None:
 
 
 def fuzz(library: Path, seconds: float, seed: int) -> None:
-    spec = importlib.util.spec_from_file_location("bushu.runtime._kernel", library)
+    spec = importlib.util.spec_from_file_location("bushu.classify.runtime._kernel", library)
     kernel = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     from bushu import BushuError
-    from bushu.runtime.loading import open_model
+    from bushu.classify.runtime.loading import open_model
 
     rng, outcomes = np.random.default_rng(seed), Counter[str]()
     scorers, end = list(map(open_model, MODELS)), time.monotonic() + seconds
@@ -117,7 +117,7 @@ def main() -> None:
         fuzz(options.library, options.seconds, options.seed)
         return
     with tempfile.TemporaryDirectory() as folder:
-        library, source = Path(folder, "_kernel.so"), ROOT / "app/runtime/kernel/module.c"
+        library, source = Path(folder, "_kernel.so"), ROOT / "app/classify/runtime/kernel/module.c"
         include = f"-I{sysconfig.get_path('include')}"
         subprocess.run(["gcc", *FLAGS.split(), include, source, "-o", library], check=True)
         sanitizer = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True)

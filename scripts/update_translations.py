@@ -42,4 +42,4 @@ if __name__ == "__main__":
     from test_translations import templates
 
     for lang in ("zh", "ja"):
-        update(ROOT / "app" / "translations" / lang, part, templates())
+        update(ROOT / "app" / "core" / "translations" / lang, part, templates())

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 import bushu
-from bushu.datasets.examples import read_examples
+from bushu.tables.examples import read_examples
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

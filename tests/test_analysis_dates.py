@@ -6,8 +6,8 @@ import pytest
 from bushu import BushuError
 from bushu.analysis.date_column import find_date_column
 from bushu.analysis.dates import DateReader, readings
-from bushu.datasets.tables import ReadOptions, as_text
-from bushu.datasets.tables.frames import table_from_frame
+from bushu.tables import ReadOptions, as_text
+from bushu.tables.frames import table_from_frame
 
 FIFTH_OF_MARCH = [
     "2026-03-05", "2026/3/5", "2026.3.5", "2026. 3. 5.", "2026年3月5日", "2026年03月05号",

@@ -10,13 +10,13 @@ import pytest
 from bushu import BushuError, Prediction
 from bushu.analysis import findings, tally
 from bushu.analysis.analyser import Clause, TextAnalysis
+from bushu.analysis.results import Group, Period, Subset
 from bushu.analysis.statistics import log_fisher_p
 from bushu.analysis.summary import summarise
 from bushu.analysis.tally import Tally
-from bushu.report.summary_facts import Group, Period, Subset
-from bushu.report.summary_page import write_summary_page
-from bushu.report.summary_sheet import summary_sheet
-from bushu.report.summary_wording import opening
+from bushu.report.summary.page import write_summary_page
+from bushu.report.summary.sheet import summary_sheet
+from bushu.report.summary.wording import opening
 
 RATES = {"food": 0.3, "price": 0.1, "service": 0.03, "waiting": 0.01, "ambience": 0.002}
 

@@ -4,8 +4,8 @@ import pytest
 from bushu import BushuError
 from bushu.analysis.topics import BUILT_IN
 from bushu.analysis.topics_file import read_topics
-from bushu.datasets.messages import ignore
-from bushu.report.summary_wording import TOPIC_NAMES
+from bushu.core.messages import ignore
+from bushu.report.summary.wording import TOPIC_NAMES
 
 TOPICS = {"电池": ["续航", "充电", "耗电"], "闪退": ["崩溃", "not responding"], "price": []}
 SPELLINGS = [

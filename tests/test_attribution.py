@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from bushu.classify.runtime.loading import open_model
+from bushu.classify.runtime.numpy_scorer import NumpyScorer
 from bushu.datasets.text import ngrams
 from bushu.datasets.text.characters import Characters
-from bushu.runtime.loading import open_model
-from bushu.runtime.numpy_scorer import NumpyScorer
 
 
 @pytest.mark.parametrize("text", ["房间很干净,可是太吵了", "差", "很差,太差了 ok"])

@@ -1,17 +1,20 @@
 """The bundled backbones, the linear model, and what a fine-tuned model keeps."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from conftest import AWKWARD, command, sample_path, topic_rows
 from scipy import sparse
 
 import bushu
+from bushu.classify.presets import CLASSIFIERS, preset_path
+from bushu.classify.presets.backbone import open_backbone
+from bushu.classify.training.dense_features import DenseFeatures, fold_into_lexicon, lexicon_blocks
+from bushu.classify.training.linear import presence_matrix
 from bushu.datasets.text.ngrams import NgramIndex, frequent_ngrams
-from bushu.presets import BACKBONES, CLASSIFIERS, preset_path
-from bushu.presets.backbone import open_backbone
-from bushu.presets.lexicon import Block, Lexicon, word_splitter
-from bushu.training.dense_features import DenseFeatures, fold_into_lexicon, lexicon_blocks
-from bushu.training.linear import presence_matrix
+from bushu.lexicon import BACKBONES, backbone_path
+from bushu.lexicon.vectors import Block, Lexicon, word_splitter
 
 # No word of a test text is in a training text.
 FIELDS = {
@@ -44,9 +47,9 @@ def linear(*arguments, **options):
 
 
 def test_sizes():
-    assert all(preset_path(f"{lang}-backbone").stat().st_size <= 8e6 for lang in BACKBONES)
+    assert all(backbone_path(lang).stat().st_size <= 8e6 for lang in BACKBONES)
     assert all(preset_path(name).stat().st_size <= 2e6 for name in CLASSIFIERS)
-    assert sum(path.stat().st_size for path in preset_path("any").parent.glob("*.npz")) < 30e6
+    assert sum(path.stat().st_size for path in Path(bushu.__file__).parent.rglob("*.npz")) < 30e6
 
 
 @pytest.mark.parametrize("lang", BACKBONES)

@@ -13,9 +13,9 @@ from test_report import facts_of
 from test_server import SURVEY, TABLE, workbook
 
 import bushu
-from bushu.report import write_report
+from bushu.classify.tasks import SingleLabel
+from bushu.report.model import write_report
 from bushu.serve import create_app, running, schema
-from bushu.tasks import SingleLabel
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)

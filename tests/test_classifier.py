@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bushu
-from bushu.tasks import SingleLabel
-from bushu.tasks.metrics import calibration_error, wilson_interval
+from bushu.classify.tasks import SingleLabel
+from bushu.classify.tasks.metrics import calibration_error, wilson_interval
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from("好差不 ｶﾞ㍑\u0301"))
 

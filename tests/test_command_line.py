@@ -11,7 +11,7 @@ import pytest
 from conftest import command, python, sample_path
 
 import bushu
-from bushu.runtime.kernel_scorer import engine
+from bushu.classify.runtime.kernel_scorer import engine
 
 HEAVY = ("keras", "tensorflow", "jax", "torch", "sklearn", "scipy", "jieba", "fugashi", "opencc")
 
@@ -33,7 +33,9 @@ def test_predicting_needs_no_framework_and_pipes_csv(npz_file):
 def test_version():
     version = importlib.metadata.version("bushu")
     assert command("--version").stdout == f"bushu {version} ({engine()})\n"
-    assert command("--version", without=["bushu.runtime._kernel"]).stdout.endswith("(NumPy)\n")
+    assert command("--version", without=["bushu.classify.runtime._kernel"]).stdout.endswith(
+        "(NumPy)\n"
+    )
 
 
 def test_texts_from_options_with_evidence(npz_file):
@@ -138,7 +140,7 @@ def test_training_is_quiet_and_ctrl_c_saves_the_best_so_far(tmp_path):
 def test_ctrl_c_waits_for_a_save():
     code = """
 import signal
-from bushu.progress.interrupts import uninterrupted
+from bushu.core.progress.interrupts import uninterrupted
 signal.signal(signal.SIGINT, signal.default_int_handler)
 with uninterrupted():
     signal.raise_signal(signal.SIGINT)

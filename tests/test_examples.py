@@ -3,11 +3,11 @@
 import pandas as pd
 import pytest
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import read_examples, read_texts
-from bushu.datasets.labels import label_key
-from bushu.datasets.ratings import read_rating
-from bushu.datasets.tables import ReadOptions
+from bushu.core.errors import BushuError
+from bushu.tables import ReadOptions
+from bushu.tables.examples import read_examples, read_texts
+from bushu.tables.labels import label_key
+from bushu.tables.ratings import read_rating
 
 STARS = "1-2=negative,4-5=positive"
 

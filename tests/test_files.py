@@ -12,7 +12,7 @@ import pytest
 from conftest import python
 
 import bushu
-from bushu.datasets.files import written_whole
+from bushu.core.files import atomic_write
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes and signals")
 
@@ -21,7 +21,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes an
 def test_a_draft_is_as_private_as_its_target_and_has_another_suffix(tmp_path):
     target = tmp_path / "out.csv"
     target.touch(0o640)
-    with written_whole(target) as draft:
+    with atomic_write(target) as draft:
         assert draft.suffix == ".part" and stat.S_IMODE(draft.stat().st_mode) == 0o600
         draft.write_text("new")
     assert stat.S_IMODE(target.stat().st_mode) == 0o640 and target.read_text() == "new"

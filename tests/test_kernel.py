@@ -11,14 +11,14 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import bushu
-from bushu.datasets.parallel import map_ahead
+from bushu.classify.formats.weights import Weights
+from bushu.classify.runtime.kernel_scorer import KernelScorer, compiled_kernel
+from bushu.classify.runtime.loading import open_model
+from bushu.classify.runtime.numpy_scorer import NumpyScorer
+from bushu.classify.tasks import SingleLabel
+from bushu.core.parallel import map_ahead
 from bushu.datasets.text.ngrams import FIRST_ID, KINDS, NgramIndex
 from bushu.datasets.text.normalise import ScriptFolding, normalise, packed_spellings
-from bushu.formats.weights import Weights
-from bushu.runtime.kernel_scorer import KernelScorer, compiled_kernel
-from bushu.runtime.loading import open_model
-from bushu.runtime.numpy_scorer import NumpyScorer
-from bushu.tasks import SingleLabel
 
 kernel = compiled_kernel()
 pytestmark = pytest.mark.skipif(not kernel and not os.environ.get("CI"), reason="it is not built")
@@ -158,7 +158,7 @@ def test_a_file_comes_back_the_same_without_it(npz_file, sample, tmp_path):
     (tmp_path / "a.txt").write_text("\n".join(sample.texts * 20), "utf-8")
     compiled, plain = (
         command("predict", npz_file, tmp_path / "a.txt", without=hidden).stdout.splitlines()[1:]
-        for hidden in ([], ["bushu.runtime._kernel"])
+        for hidden in ([], ["bushu.classify.runtime._kernel"])
     )
     assert len(compiled) == 4800
     assert [line.rsplit(",", 2)[0] for line in compiled] == [x.rsplit(",", 2)[0] for x in plain]

@@ -10,8 +10,8 @@ import pytest
 from conftest import AWKWARD
 
 import bushu
-from bushu.formats import manifest
-from bushu.runtime import loading
+from bushu.classify.formats import manifest
+from bushu.classify.runtime import loading
 
 
 def test_exporting_keeps_the_labels_and_nearly_the_scores(trained, sample, tmp_path):

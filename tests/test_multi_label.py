@@ -11,9 +11,9 @@ import pytest
 from conftest import AWKWARD, FORMAT_2, command, topic_rows
 
 import bushu
-from bushu.datasets.examples import read_examples
-from bushu.datasets.tables import ReadOptions
-from bushu.tasks import MultiLabel
+from bushu.classify.tasks import MultiLabel
+from bushu.tables import ReadOptions
+from bushu.tables.examples import read_examples
 
 MODEL = FORMAT_2 / "multi-label.npz"
 BOTH, NEITHER = "房间不错，服务态度也好", "电池很耐用"
@@ -160,7 +160,7 @@ def test_the_estimator_answers_in_the_form_that_it_was_taught():
 
 
 def test_each_label_is_calibrated_by_itself():
-    from bushu.training.blend import fit_blend
+    from bushu.classify.training.blend import fit_blend
 
     rng, task = np.random.default_rng(0), MultiLabel(("common", "rare"))
     truth = rng.normal([0, -4], 2, (30_000, 2))

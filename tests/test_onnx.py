@@ -22,11 +22,11 @@ from ports.models import CASES, CODES, MODELS, read_cases, text_of, write_models
 from typer.testing import CliRunner
 
 import bushu
+from bushu.classify.formats import npz
+from bushu.classify.formats import onnx as onnx_file
+from bushu.classify.presets import CLASSIFIERS
+from bushu.classify.runtime.loading import plain_scorer
 from bushu.cli import app
-from bushu.formats import npz
-from bushu.formats import onnx as onnx_file
-from bushu.presets import CLASSIFIERS
-from bushu.runtime.loading import plain_scorer
 
 EXAMPLE, PORTS = ROOT / "examples" / "onnx", ROOT / "tests" / "ports"
 TEXTS = [text_of(case) for case in read_cases()]

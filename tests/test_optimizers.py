@@ -2,8 +2,8 @@ import keras
 import numpy as np
 import pytest
 
-from bushu.models.catalogue import ARCHITECTURES
-from bushu.training.optimizers import optimizer_for
+from bushu.classify.models.registry import MODELS
+from bushu.classify.training.optimizers import optimizer_for
 
 
 @pytest.mark.backend
@@ -11,7 +11,7 @@ def test_adam_goes_on_moving_a_row_that_the_batch_does_not_hold():
     table = keras.Sequential(
         [keras.Input((1,), dtype="int32"), keras.layers.Embedding(3, 1, "ones")]
     )
-    table.compile(optimizer_for(ARCHITECTURES["d-lstm"]), "mae")
+    table.compile(optimizer_for(MODELS["d-lstm"]), "mae")
     for token in (0, 1):
         table.train_on_batch(np.array([[token]]), np.zeros((1, 1, 1)))
     # By hand, for gradients of 1 then 0, 0 then 1, and none, at a rate of 0.001.

@@ -6,14 +6,16 @@ import pytest
 from conftest import AWKWARD
 
 import bushu
+from bushu.classify.formats.manifest import Manifest
+from bushu.classify.models.assembly import build_model
+from bushu.classify.models.distinct_words import DistinctWords
+from bushu.classify.models.registry import MODELS
+from bushu.classify.tasks import SingleLabel
 from bushu.datasets.text.encoder import TextEncoder
 from bushu.datasets.text.pipeline import Pipeline
 from bushu.datasets.text.radicals import bundled_table
-from bushu.formats.manifest import Manifest
-from bushu.models.assembly import build_model
-from bushu.models.catalogue import ARCHITECTURES
-from bushu.models.distinct_words import DistinctWords
-from bushu.tasks import SingleLabel
+
+ARCHITECTURES = {name: each for name, each in MODELS.items() if each.fitting == "end-to-end"}
 
 IDS = 2000
 
@@ -102,7 +104,7 @@ SMALL = {
 
 def blank_model(name, encoder=None, **sizes):
     vocabulary = tuple(map(str, range(IDS - 2)))
-    encoder = encoder or TextEncoder("zh", "word", ARCHITECTURES[name].layout, vocabulary)
+    encoder = encoder or TextEncoder("zh", "word", MODELS[name].encoder.layout, vocabulary)
     return build_model(Manifest(name, SingleLabel(("no", "yes")), encoder, sizes))
 
 
@@ -125,7 +127,7 @@ def test_the_region_models_differ_in_their_units():
 @pytest.mark.backend
 @pytest.mark.parametrize("name", ["radical", "radical-highway", "word-lstm"])
 def test_buckets_and_distinct_words_change_no_score(name):
-    encoder = TextEncoder("zh", "word", ARCHITECTURES[name].layout, radicals=bundled_table())
+    encoder = TextEncoder("zh", "word", MODELS[name].encoder.layout, radicals=bundled_table())
     segmented = [encoder.segment(text) for text in encoder.normalise(AWKWARD[:8])]
     encoder, rows = encoder.with_vocabulary(segmented), np.arange(8)
     model = blank_model(name, encoder, **SMALL[name])

@@ -16,12 +16,12 @@ import bushu
 import bushu.layers
 import bushu.serve
 import bushu.sklearn
+from bushu.classify.models import registry
+from bushu.classify.radicals import Reading
+from bushu.classify.training.pretraining import Pretraining
 from bushu.cli import app
-from bushu.labelling import TableOptions
-from bushu.models.catalogue import ARCHITECTURES
-from bushu.reading import Reading
 from bushu.serve import schema
-from bushu.training.pretraining import Pretraining
+from bushu.tables.options import TableOptions
 
 NAMES = {
     bushu: "Analysis BushuError Classifier Evaluation Event Explanation Prediction Span analyze "
@@ -106,7 +106,7 @@ char-convnet char-crnn vdcnn d-lstm"""
 
 def test_public_names(small):
     assert {module: " ".join(module.__all__) for module in NAMES} == NAMES
-    assert list(ARCHITECTURES) == MODELS.split()
+    assert set(MODELS.split()) <= set(registry.MODELS)
     assert {"labels", "architecture", "encoder", "model", "thresholds"} <= set(
         dir(bushu.Classifier)
     )
@@ -211,3 +211,25 @@ print(*found["explanation"].prediction.labels, found["encoder"].encode(["好"])[
 """
     run = python(code, FORMAT_1 / "pickles" / "others.pickle.xz")
     assert run.stdout == "True No {column}.\nnegative (1, 1, 12)\n", run.stderr
+
+
+def unpickled_2(name):
+    return pickle.loads(lzma.decompress((FORMAT_2 / "pickles" / f"{name}.pickle.xz").read_bytes()))
+
+
+@pytest.mark.parametrize("name", ["classifier", "estimator"])
+def test_pickles_of_the_second_release_give_their_stored_scores(name):
+    texts, scores = stored_scores(FORMAT_2 / "pickles", name)
+    np.testing.assert_allclose(unpickled_2(name).predict_proba(texts), scores, atol=1e-4)
+
+
+def test_the_second_releases_results_open_before_bushu_is_imported():
+    code = """
+import lzma, pickle
+found = pickle.load(lzma.open(sys.argv[1]))
+print(found["evaluation"].rows, found["multi_evaluation"].rows, found["pretraining"].accuracy)
+print(*found["explanation"].prediction.labels, *found["error"].fields["choices"])
+print(found["radicals"][0].character, found["events"][0].kind)
+"""
+    run = python(code, FORMAT_2 / "pickles" / "others.pickle.xz")
+    assert run.stdout == "240 2 0.1\nnegative text label\n好 note\n", run.stderr

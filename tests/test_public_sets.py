@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
+from bushu.core.errors import BushuError
 from bushu.datasets import public
-from bushu.datasets.errors import BushuError
 
 FILES = {
     "ChnSentiCorp_htl_all.csv": (

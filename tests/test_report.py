@@ -11,11 +11,12 @@ from conftest import sample_path
 from typer.testing import CliRunner
 
 import bushu
+from bushu.classify import diagnostics as findings
+from bushu.classify.tasks import MultiLabel, SingleLabel
 from bushu.cli import app
-from bushu.datasets.examples import Examples
-from bushu.report import ReportFacts, TrainingFacts, findings, write_report
-from bushu.report.verdict import Verdict
-from bushu.tasks import MultiLabel, SingleLabel
+from bushu.report.model import ReportFacts, TrainingFacts, write_report
+from bushu.report.model.verdict import Verdict
+from bushu.tables.examples import Examples
 
 TWO = SingleLabel(("a", "b"))
 A, B = [0.95, 0.05], [0.05, 0.95]

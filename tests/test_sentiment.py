@@ -3,7 +3,7 @@ import pytest
 from conftest import ROOT
 
 import bushu
-from bushu.presets import CLASSIFIERS
+from bushu.classify.presets import CLASSIFIERS
 
 
 def everyday(name):

@@ -25,8 +25,8 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info
 
 from bushu import BushuError
-from bushu.labelling import Labelling
-from bushu.progress import Cancelled, Monitor
+from bushu.classify.labelling import Labelling
+from bushu.core.progress import Cancelled, Monitor
 from bushu.serve import create_app, limits, schema
 from bushu.serve.jobs import JobQueue
 
@@ -316,7 +316,7 @@ def test_a_job_is_cancelled_when_its_client_leaves_whether_it_waits_or_runs():
 ENDLESS = """
 import sys, time
 from bushu.cli import main
-from bushu.labelling import Labelling
+from bushu.classify.labelling import Labelling
 cells = Labelling._cancellable_cells
 def endless(self, texts, monitor):
     print("working", file=sys.stderr, flush=True)

@@ -14,14 +14,14 @@ from conftest import sample_path
 from pydantic import TypeAdapter
 
 import bushu
-from bushu.datasets.tables.sheet_xml import SheetXml
+from bushu.core.translations import wording
 from bushu.studio import evidence, filters, limits, reading, topics, understanding, views
 from bushu.studio.filters import Filter
 from bushu.studio.library import Library, NotFound
 from bushu.studio.project import Columns
 from bushu.studio.summary_view import summary_view
 from bushu.studio.workspace import Studio
-from bushu.translations import wording
+from bushu.tables.ooxml.sheet_xml import SheetXml
 
 HOSTILE = '=1+1 <img src=x onerror="document.title=1"> 𠮷野家的房间太脏了'
 

@@ -16,14 +16,14 @@ from conftest import ROOT, sample_path
 from test_studio import HOSTILE, analysed_file, found, opened, studio, workspace  # noqa: F401
 
 import bushu
+from bushu.core.translations import wording
 from bushu.studio import database, exports, learning, order, reading, views
 from bushu.studio.database import StorageError
+from bushu.studio.evaluation import CategoryQuality, judge
 from bushu.studio.importing import import_labels
-from bushu.studio.judging import CategoryQuality, judge
 from bushu.studio.label_book import Conflict, LabelBook
 from bushu.studio.library import NotFound
 from bushu.studio.project import Project
-from bushu.translations import wording
 
 # ruff: noqa: F811
 TRUTH = pd.read_csv(sample_path("zh")).label.tolist()

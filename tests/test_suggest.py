@@ -8,7 +8,7 @@ import pytest
 from conftest import AWKWARD, python
 
 import bushu
-from bushu.suggestions import choosing
+from bushu.classify.suggestions import choosing
 
 THEMES = {
     "zh": {

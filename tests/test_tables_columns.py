@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from bushu.datasets import tables
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Option, ignore
-from bushu.datasets.tables import ReadOptions, extend_table, find_column
-from bushu.datasets.tables.reading import open_table
+from bushu import tables
+from bushu.core.errors import BushuError
+from bushu.core.messages import Option, ignore
+from bushu.tables import ReadOptions, extend_table, find_column
+from bushu.tables.read.reading import open_table
 
 JA = [
     "電池の持ちが悪くて困ります。",

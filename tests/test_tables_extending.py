@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.tables import ReadOptions, extend_frame, extend_table, write_rows
+from bushu.core.errors import BushuError
+from bushu.tables import ReadOptions, extend_frame, extend_table, write_rows
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 AWKWARD = ["", " ", "NA", "null", "007", "123456789012345678", "2024-03-01", "=1+1", "_x0041_"]

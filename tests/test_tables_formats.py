@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 import pytest
 from conftest import python
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import read_examples, read_texts
-from bushu.datasets.tables import ReadOptions, as_texts, extend_frame, extend_table, limits
+from bushu.core.errors import BushuError
+from bushu.tables import ReadOptions, as_texts, extend_frame, extend_table, limits
+from bushu.tables.examples import read_examples, read_texts
 
 TEXTS = ["房间很干净，服务也好", "隔音太差，一夜没睡"]
 RECORDS = [{"id": 1, "content": TEXTS[0]}, {"content": TEXTS[1], "tags": ["a"]}]
@@ -194,7 +194,7 @@ def test_other_formats_become_parquet_as_text(saved, rows, expected):
 
 @pytest.mark.slow
 def test_parquet_names_its_extra(saved):
-    code = "from bushu.datasets.tables import extend_table as f; f(*sys.argv[1:], [], list)"
+    code = "from bushu.tables import extend_table as f; f(*sys.argv[1:], [], list)"
     for source, output in [(b"PAR1\x15", "out.csv"), ("text\n", "out.parquet")]:
         path = saved(source, "a")
         run = python(code, path, path.with_name(output), without=["pyarrow"])

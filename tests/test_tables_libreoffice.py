@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 from test_tables_workbooks import SHEET, rewrite
 
-from bushu.datasets.tables import Cell, NewSheet, extend_table, heading
+from bushu.tables import Cell, NewSheet, extend_table, heading
 
 pytestmark = pytest.mark.slow
 

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import read_examples, read_texts
-from bushu.datasets.tables import ReadOptions, as_text, as_texts, limits
+from bushu.core.errors import BushuError
+from bushu.tables import ReadOptions, as_text, as_texts, limits
+from bushu.tables.examples import read_examples, read_texts
 
 TEXTS = ["房间很干净，服务也好", "隔音太差，一夜没睡", "早餐的种类很丰富", "前台的态度非常冷淡"]
 LABELS = ["good", "bad", "good", "bad"]
@@ -232,7 +232,7 @@ def test_what_is_not_a_sequence_of_texts_is_refused(texts):
 
 def test_reading_csv_imports_no_slow_library(saved):
     script = (
-        "import json, sys, bushu.datasets.examples as examples, bushu.datasets.public;"
+        "import json, sys, bushu.tables.examples as examples, bushu.datasets.public;"
         "examples.read_examples(sys.argv[1]); print(json.dumps(list(sys.modules)))"
     )
     modules = json.loads(subprocess.check_output([sys.executable, "-c", script, saved(CSV)]))

@@ -15,9 +15,9 @@ from openpyxl.styles import Font
 from openpyxl.utils.datetime import MAC_EPOCH
 from openpyxl.worksheet.table import Table
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import read_examples, read_texts
-from bushu.datasets.tables import Cell, NewSheet, ReadOptions, extend_table, heading
+from bushu.core.errors import BushuError
+from bushu.tables import Cell, NewSheet, ReadOptions, extend_table, heading
+from bushu.tables.examples import read_examples, read_texts
 
 SHEET = "xl/worksheets/sheet1.xml"
 BOOK, STYLES = "xl/workbook.xml", "xl/styles.xml"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bushu
-from bushu.training.teachers.cache import cached_vectors
+from bushu.classify.training.teachers.cache import cached_vectors
 
 KINDS = [[chr(0x4E00 + 150 * kind + at) for at in range(150)] for kind in range(2)]
 

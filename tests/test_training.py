@@ -6,14 +6,14 @@ import pytest
 from conftest import AWKWARD, sample_path
 
 import bushu
-from bushu.datasets.examples import read_examples
-from bushu.experiments.statistics import paired_test
-from bushu.progress import Monitor
-from bushu.tasks import SingleLabel
-from bushu.training.blend import fit_blend
-from bushu.training.corpus import starting_point
-from bushu.training.fitting import fit
-from bushu.training.settings import check_settings
+from bushu.classify.experiments.statistics import paired_test
+from bushu.classify.tasks import SingleLabel
+from bushu.classify.training.blend import fit_blend
+from bushu.classify.training.corpus import starting_point
+from bushu.classify.training.fitting import fit
+from bushu.classify.training.settings import check_settings
+from bushu.core.progress import Monitor
+from bushu.tables.examples import read_examples
 
 
 @pytest.mark.backend

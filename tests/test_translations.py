@@ -11,13 +11,15 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po
 from conftest import ROOT
 
-from bushu.datasets.examples import read_examples
-from bushu.datasets.messages import Counted, Listed, Message, Option, Wording
-from bushu.translations import catalogue, wording
+from bushu.core.messages import Counted, Listed, Message, Option, Wording
+from bushu.core.translations import catalogue, wording
+from bushu.tables.examples import read_examples
 
 # The folders and files whose sentences are translated.
-TRANSLATED = ["datasets", "app/labelling", "app/progress", "app/report", "app/serve", "app/web"]
-TRANSLATED += ["app/analysis", "app/studio", "app/suggestions", "app/cli/studio.py"]
+TRANSLATED = ["datasets", "app/core", "app/tables", "app/analysis", "app/report", "app/serve"]
+TRANSLATED += ["app/studio", "app/classify/labelling.py", "app/classify/suggestions"]
+TRANSLATED += ["app/classify/diagnostics.py", "app/cli/studio.py"]
+TRANSLATED += ["app/api/analysis.py", "app/api/analysis_result.py"]
 EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
 ERRORS = ["BushuError", "Cancelled", "Conflict", "NotFound", "StorageError"]
 KEYWORDS = dict.fromkeys(["Message", "_", *ERRORS]) | {"require": (2,)}
@@ -55,7 +57,7 @@ def test_no_translation_is_missing_or_left_over_or_has_other_fields(lang):
 
 @pytest.mark.parametrize("lang", ["zh", "ja"])
 def test_catalogues_that_share_a_sentence_agree_on_it(lang):
-    for path in (ROOT / "app" / "translations" / lang).glob("*.po"):
+    for path in (ROOT / "app" / "core" / "translations" / lang).glob("*.po"):
         with path.open("rb") as file:
             own = {entry.id: entry.string for entry in read_po(file) if entry.id}
         assert own == {english: catalogue(lang).get(english) for english in own}

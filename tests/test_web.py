@@ -1,8 +1,8 @@
 import pytest
 from markupsafe import Markup
 
-from bushu.datasets.messages import Counted, Listed, Message
-from bushu.web import preferred_language, render, rendering
+from bushu.core.messages import Counted, Listed, Message
+from bushu.report.web import preferred_language, render, rendering
 
 
 def rendered(source, lang="en", **context):
@@ -10,7 +10,7 @@ def rendered(source, lang="en", **context):
 
 
 def test_a_page_names_its_language_and_carries_its_styles():
-    page = render("web/base.html", "zh")
+    page = render("report/web/base.html", "zh")
     assert '<html lang="zh-Hans">' in page and '[lang|="zh"]' in page
     assert "http:" not in page and "https:" not in page and "url(" not in page
 

@@ -1,6 +1,6 @@
 """How often the models are right, which every summary states beside its counts."""
 
-from bushu.report.summary_facts import Accuracy
+from bushu.analysis.results import Accuracy
 
 # Means over the public sets of hotel, restaurant and phone reviews, and over each set's topics.
 # `own` is for topics given as about six words each. `sides` is the mean recall of the positive and

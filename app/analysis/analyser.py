@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from bushu.analysis.clauses import split_clauses
 from bushu.analysis.topics import TopicFinder, Topics
 from bushu.classifier import Classifier, load
+from bushu.classify.results import Prediction
 from bushu.datasets.text.cleaning import may_need_cleaning
 from bushu.datasets.text.normalise import normalise
-from bushu.results import Prediction
 
 # How much the next clause and the whole text count towards a topic's side, up to these log odds.
 _NEXT_CLAUSE, _WHOLE_TEXT, _MAX_SAY = 0.3, 0.5, 3.0

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 
 from bushu.analysis.dates import DateReader
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Option
-from bushu.datasets.tables import Row, Table
+from bushu.core.errors import BushuError
+from bushu.core.messages import Option
+from bushu.tables import Row, Table
 
 
 class Column:

@@ -3,9 +3,9 @@
 import re
 
 from bushu.analysis.dates import readings
-from bushu.datasets.messages import Message, Notify, Option
-from bushu.datasets.tables import Table
-from bushu.datasets.tables.names import name_key
+from bushu.core.messages import Message, Notify, Option
+from bushu.tables import Table
+from bushu.tables.detect.names import name_key
 
 _TIME = re.compile(
     "date|time|stamp|created|posted|published|month|^(?:day|ts|dt)$"

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Listed
+from bushu.core.errors import BushuError
+from bushu.core.messages import Listed
 
 # Earlier days are placeholders for "no date", such as 1970-01-01 and Excel's day 0.
 FIRST_YEAR, LAST_YEAR = 1971, 2099

@@ -9,8 +9,8 @@ from dataclasses import replace
 from math import exp, log
 from typing import Any, Literal
 
+from bushu.analysis.results import Finding, Group, Period, Subset
 from bushu.analysis.statistics import log_fisher_p
-from bushu.report.summary_facts import Finding, Group, Period, Subset
 
 ALPHA = 0.05
 # Smaller groups are not compared: they could hardly show anything, and would weaken the rest.

@@ -9,24 +9,24 @@ from typing import Any
 from bushu.analysis.analyser import Analyser, TextAnalysis
 from bushu.analysis.columns import Column, DateColumn
 from bushu.analysis.date_column import find_date_column
+from bushu.analysis.results import Summary
 from bushu.analysis.summary import summarise
 from bushu.analysis.tally import Tally
 from bushu.analysis.topics import Topics
-from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import rows_in_memory
-from bushu.datasets.files import StrPath
-from bushu.datasets.messages import Counted, Listed, Message, Notify, Option, ignore
-from bushu.datasets.tables import NewSheet, ReadOptions, Row, Table, extend_table, find_column
-from bushu.datasets.tables.frames import is_frame, table_from_frame
-from bushu.datasets.tables.names import unused_names
-from bushu.datasets.tables.reading import open_table
-from bushu.datasets.tables.table import AddedCells, batches
-from bushu.datasets.tables.writing import output_format, write_table
+from bushu.classify.results import Flag, Prediction
+from bushu.core.errors import BushuError
+from bushu.core.files import StrPath
+from bushu.core.messages import Counted, Listed, Message, Notify, Option, ignore
+from bushu.core.progress import Monitor
 from bushu.datasets.text.segment import detect_language
-from bushu.progress import Monitor
-from bushu.report.summary_facts import Summary
-from bushu.report.summary_sheet import summary_sheet
-from bushu.results import Flag, Prediction
+from bushu.report.summary.sheet import summary_sheet
+from bushu.tables import NewSheet, ReadOptions, Row, Table, extend_table, find_column
+from bushu.tables.detect.names import unused_names
+from bushu.tables.examples import rows_in_memory
+from bushu.tables.frames import is_frame, table_from_frame
+from bushu.tables.read.reading import open_table
+from bushu.tables.table import AddedCells, batches
+from bushu.tables.write.writing import output_format, write_table
 
 _BATCH_ROWS, _BATCH_CHARACTERS = 2_000, 1_000_000
 _EMPTY = TextAnalysis(Prediction(None, 0.0, Flag.EMPTY.names), (), {})

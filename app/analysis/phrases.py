@@ -7,12 +7,12 @@ from statistics import mode
 
 from bushu.analysis.analyser import sentiment_model
 from bushu.analysis.quotations import typical
+from bushu.analysis.results import Phrase
 from bushu.analysis.stop_words import BREAKS, LOOSE_ENDS
 from bushu.analysis.tally import Tally
 from bushu.datasets.text.characters import Characters
 from bushu.datasets.text.normalise import normalise_all
-from bushu.presets.lexicon import word_splitter
-from bushu.report.summary_facts import Phrase
+from bushu.lexicon.vectors import word_splitter
 
 MOST_PHRASES = 10
 _FEWEST_TEXTS = 3

@@ -7,9 +7,9 @@ from statistics import median_low
 import numpy as np
 from numpy.typing import NDArray
 
+from bushu.analysis.results import Quotation
 from bushu.analysis.tally import SampledClause
 from bushu.datasets.text.normalise import normalise_all
-from bushu.report.summary_facts import Quotation
 
 _MOST_COMPARED, _CHARACTERS_COMPARED = 300, 50
 _MOST_ALIKE = 0.25  # the cosine above which a quotation repeats another

@@ -8,8 +8,7 @@ from bushu.analysis import findings, periods
 from bushu.analysis.accuracy import ACCURACY
 from bushu.analysis.phrases import missed_phrases
 from bushu.analysis.quotations import typical
-from bushu.analysis.tally import TEXTS, Mark, Tally, group_key
-from bushu.report.summary_facts import (
+from bushu.analysis.results import (
     Finding,
     Group,
     Interval,
@@ -18,7 +17,8 @@ from bushu.report.summary_facts import (
     Summary,
     TopicSummary,
 )
-from bushu.tasks.metrics import wilson_interval
+from bushu.analysis.tally import TEXTS, Mark, Tally, group_key
+from bushu.classify.tasks.metrics import wilson_interval
 
 _SIDES = ("positive", "neutral", "negative")
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from bushu.analysis.analyser import TextAnalysis
 from bushu.analysis.topics import BUILT_IN, Topics
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Option
+from bushu.core.errors import BushuError
+from bushu.core.messages import Option
 
 MAX_GROUPS = 10_000
 QUOTABLE_CLAUSES = 600  # kept for each side of each topic

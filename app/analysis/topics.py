@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from bushu.analysis.keywords import FALSE_FRIENDS, Keywords, built_in_words
 from bushu.analysis.widening import widened
-from bushu.presets import preset_path
-from bushu.runtime.loading import open_model, without_keras
+from bushu.classify.presets import preset_path
+from bushu.classify.runtime.loading import open_model, without_keras
 
 # Each built-in topic, with the logit from which a clause has it. A clause's logit is the topic
 # model's, raised where it holds a listed word.

@@ -6,16 +6,16 @@ from itertools import islice
 from typing import Any
 
 from bushu.analysis.topics import BUILT_IN, Topics
-from bushu.datasets.errors import BushuError
-from bushu.datasets.examples import is_path
-from bushu.datasets.files import StrPath
-from bushu.datasets.messages import Listed, Message, Notify
-from bushu.datasets.tables import ReadOptions, Row, as_text, format_suffix
-from bushu.datasets.tables.names import name_key
-from bushu.datasets.tables.reading import open_table
+from bushu.core.errors import BushuError
+from bushu.core.files import StrPath
+from bushu.core.messages import Listed, Message, Notify
+from bushu.core.translations import wording
 from bushu.datasets.text.normalise import normalise
-from bushu.report.summary_wording import TOPIC_NAMES
-from bushu.translations import wording
+from bushu.report.summary.wording import TOPIC_NAMES
+from bushu.tables import ReadOptions, Row, as_text, format_suffix
+from bushu.tables.detect.names import name_key
+from bushu.tables.examples import is_path
+from bushu.tables.read.reading import open_table
 
 MAX_TOPICS, MAX_WORDS, MAX_NAME = 100, 10_000, 60
 

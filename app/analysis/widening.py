@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.presets.backbone import open_backbone
-from bushu.presets.lexicon import word_splitter
+from bushu.classify.presets.backbone import open_backbone
+from bushu.lexicon.vectors import word_splitter
 
 _CANDIDATES, _MAX_ADDED = 25_000, 300
 # The parts of a word's vector: its field, its meaning, and what it is about in a review.

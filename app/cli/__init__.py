@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from bushu.cli import analysis, studio, training, using
+from bushu.classify.runtime.kernel_scorer import engine
+from bushu.cli import analysis, studio, training
+from bushu.cli import inference as using
 from bushu.cli.output import WORDING
-from bushu.datasets.errors import BushuError
-from bushu.runtime.kernel_scorer import engine
+from bushu.core.errors import BushuError
 
 app = typer.Typer(
     add_completion=False,

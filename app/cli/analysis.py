@@ -11,7 +11,7 @@ from typer import Option
 import bushu
 from bushu.cli import options
 from bushu.cli.output import console
-from bushu.datasets.errors import BushuError
+from bushu.core.errors import BushuError
 
 
 def analyze(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bushu.datasets.errors import BushuError
+from bushu.core.errors import BushuError
 
 _TABLE = "A CSV, Excel, JSON, Parquet or text file, or - for stdin."
 

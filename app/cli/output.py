@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Sequence
 
-from bushu.datasets.messages import Wording
-from bushu.progress.console import Console
+from bushu.core.messages import Wording
+from bushu.core.progress.console import Console
 
 _FLAGS = {"start_from": "--from", "sizes": "--size"}
 WORDING = Wording(lambda name: _FLAGS.get(name, "--" + name.replace("_", "-")))

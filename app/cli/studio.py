@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bushu.datasets.errors import require
+from bushu.core.errors import require
 
 
 def studio(

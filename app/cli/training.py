@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Exit, Option
 
 import bushu
+from bushu.api.comparison import DEFAULT_MODELS
 from bushu.cli import options
 from bushu.cli.output import console, note, print_table
-from bushu.experiments.comparison import DEFAULT_MODELS
-from bushu.progress import Event
+from bushu.core.progress import Event
 
 _INTERRUPTED = 130
 

@@ -1,6 +1,6 @@
 """A classifier behind HTTP."""
 
-from bushu.datasets.errors import require
+from bushu.core.errors import require
 
 require("serve", "Serving", "fastapi", "uvicorn", "python_multipart")
 

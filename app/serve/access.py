@@ -8,8 +8,8 @@ from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Message, Option
+from bushu.core.errors import BushuError
+from bushu.core.messages import Message, Option
 from bushu.serve.answers import refusal
 
 Names = str | Iterable[str] | None

@@ -6,8 +6,8 @@ from typing import Any
 
 from fastapi.responses import JSONResponse
 
-from bushu.datasets.messages import Message, Option, Wording
-from bushu.translations import wording
+from bushu.core.messages import Message, Option, Wording
+from bushu.core.translations import wording
 
 # What the page calls the form's fields.
 CAPTIONS = {

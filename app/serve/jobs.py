@@ -7,7 +7,7 @@ from collections.abc import Callable
 import anyio
 from starlette.types import Receive
 
-from bushu.progress import Cancelled
+from bushu.core.progress import Cancelled
 
 
 class JobQueue:

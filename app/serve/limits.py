@@ -7,10 +7,10 @@ from starlette.datastructures import Headers, QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as ASGIMessage
 
-from bushu.datasets.messages import Message
+from bushu.core.messages import Message
+from bushu.core.translations import LANGUAGE_TAGS
 from bushu.serve.answers import wording_for
 from bushu.serve.schema import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
-from bushu.translations import LANGUAGE_TAGS
 
 # From a request's path to the most bytes that it may send, and the refusal of more.
 Limits = Callable[[str], tuple[int, Message]]

@@ -3,9 +3,9 @@
 from typing import get_args
 
 from bushu.classifier import Classifier
+from bushu.report.web import render
 from bushu.serve import schema
 from bushu.serve.answers import CAPTIONS
-from bushu.web import render
 
 
 def render_page(classifier: Classifier, ui_lang: str) -> str:

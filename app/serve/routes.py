@@ -12,16 +12,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse
 
 from bushu.classifier import Classifier
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Message
-from bushu.progress import Cancelled
+from bushu.core.errors import BushuError
+from bushu.core.messages import Message
+from bushu.core.progress import Cancelled
+from bushu.report.web import preferred_language
 from bushu.serve import access, schema
 from bushu.serve.answers import JSON, refusal, wording_for
 from bushu.serve.jobs import JobQueue
 from bushu.serve.limits import BodyLimit, serving_limits
 from bushu.serve.page import render_page
 from bushu.serve.uploads import Upload
-from bushu.web import preferred_language
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"model": schema.Problem, "description": "The body cannot be parsed, or a wrong host."},

@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
 
 from bushu.classifier import Classifier
-from bushu.datasets.errors import BushuError
+from bushu.core.errors import BushuError
 from bushu.serve.access import Names
 from bushu.serve.jobs import JobQueue
 from bushu.serve.routes import create_app

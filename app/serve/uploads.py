@@ -12,9 +12,9 @@ from starlette.background import BackgroundTask
 from threadpoolctl import threadpool_limits
 
 from bushu.classifier import Classifier
-from bushu.datasets.messages import Message, Wording
-from bushu.progress import Event
-from bushu.web.sent_file import SentFile, with_fields
+from bushu.core.messages import Message, Wording
+from bushu.core.progress import Event
+from bushu.report.web.sent_file import SentFile, with_fields
 
 # Proxies and clients refuse a long header.
 _MOST_NOTES, _LONGEST_NOTE = 10, 300

@@ -4,9 +4,9 @@ from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as ASGIMessage
 
-from bushu.datasets.messages import Message
+from bushu.core.messages import Message
+from bushu.core.translations import LANGUAGE_TAGS
 from bushu.serve.answers import refusal
-from bushu.translations import LANGUAGE_TAGS
 
 HOSTS = ("127.0.0.1", "localhost", "::1")
 _POLICY = (

@@ -9,8 +9,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Message
+from bushu.core.errors import BushuError
+from bushu.core.messages import Message
+from bushu.core.translations import LANGUAGE_TAGS
 from bushu.serve.access import restrict
 from bushu.serve.answers import JSON, refusal
 from bushu.serve.jobs import JobQueue
@@ -21,7 +22,6 @@ from bushu.studio.database import StorageError, disk_full
 from bushu.studio.label_book import Conflict
 from bushu.studio.library import NotFound, too_large
 from bushu.studio.workspace import Studio
-from bushu.translations import LANGUAGE_TAGS
 
 _STATUS = {NotFound: 404, Conflict: 409, StorageError: 507}
 _FORM_OVERHEAD = 10_000

@@ -4,8 +4,8 @@ import logging
 import threading
 from collections.abc import Callable
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Message
+from bushu.core.errors import BushuError
+from bushu.core.messages import Message
 
 
 class Background:

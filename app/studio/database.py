@@ -8,7 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from bushu.datasets.errors import BushuError
+from bushu.core.errors import BushuError
 
 APPLICATION_ID = int.from_bytes(b"bshu")
 SCHEMA_VERSION = 1

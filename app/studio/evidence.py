@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from bushu.analysis.analyser import sentiment_model
 from bushu.classifier import Classifier
+from bushu.classify.results import Span
 from bushu.datasets.text.normalise import MAX_CHARACTERS, origins
-from bushu.results import Span
 from bushu.studio.filters import Filter, search_words
 from bushu.studio.labels import Labels
 from bushu.studio.learning import Predictions

@@ -5,19 +5,19 @@ from functools import partial
 from pathlib import Path
 
 from bushu.classifier import Classifier
-from bushu.datasets.errors import BushuError
-from bushu.datasets.label_lists import join_labels
-from bushu.datasets.messages import Notify, Option, ignore
-from bushu.datasets.tables import extend_table, write_rows
-from bushu.datasets.tables.table import AddedCells
-from bushu.report.summary_page import write_summary_page
-from bushu.report.summary_sheet import summary_sheet
+from bushu.core.errors import BushuError
+from bushu.core.messages import Notify, Option, ignore
+from bushu.report.summary.page import write_summary_page
+from bushu.report.summary.sheet import summary_sheet
 from bushu.studio.assignment import Categories
 from bushu.studio.labels import Labels
 from bushu.studio.learning import Predictions
 from bushu.studio.project import Columns
 from bushu.studio.understanding import Understanding
 from bushu.studio.workspace import Workspace
+from bushu.tables import extend_table, write_rows
+from bushu.tables.label_lists import join_labels
+from bushu.tables.table import AddedCells
 
 
 def write_workbook(

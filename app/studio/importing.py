@@ -1,14 +1,14 @@
 """Labels from a column of the upload that is partly filled in."""
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.label_lists import labels_in, warn_of_lists
-from bushu.datasets.labels import label_key, spellings
-from bushu.datasets.messages import Listed, Message, ignore
+from bushu.core.errors import BushuError
+from bushu.core.messages import Listed, Message, ignore
 from bushu.studio import limits
 from bushu.studio.label_book import LabelBook
 from bushu.studio.project import Project
 from bushu.studio.reading import read_column
 from bushu.studio.rows import Rows
+from bushu.tables.label_lists import labels_in, warn_of_lists
+from bushu.tables.labels import label_key, spellings
 
 
 def import_labels(project: Project, rows: Rows, book: LabelBook, column: str) -> int:

@@ -10,10 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.label_lists import check_label_name
-from bushu.datasets.labels import label_key
-from bushu.datasets.messages import Counted, Listed
+from bushu.core.errors import BushuError
+from bushu.core.messages import Counted, Listed
 from bushu.studio import limits
 from bushu.studio.assignment import Assignment, Categories
 from bushu.studio.database import Connection, read_settings, transaction, write_settings
@@ -21,6 +19,8 @@ from bushu.studio.labels import NO_ANSWER, Answer, Category, Labels, Source
 from bushu.studio.library import NotFound
 from bushu.studio.names import check_name
 from bushu.studio.project import Project
+from bushu.tables.label_lists import check_label_name
+from bushu.tables.labels import label_key
 
 
 class Conflict(BushuError):

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bushu.api.training import train
 from bushu.classifier import Classifier
-from bushu.datasets.errors import BushuError
-from bushu.datasets.label_lists import join_labels
-from bushu.results import Prediction, Span
-from bushu.runtime.loading import from_bytes, plain_scorer, without_keras
+from bushu.classify.results import Prediction, Span
+from bushu.classify.runtime.loading import from_bytes, plain_scorer, without_keras
+from bushu.core.errors import BushuError
 from bushu.studio import order
 from bushu.studio.assignment import Assignment, Categories
 from bushu.studio.labels import Labels
 from bushu.studio.rows import Rows
-from bushu.training.api import train
+from bushu.tables.label_lists import join_labels
 
 FOLDS = 3
 SUGGESTED_ROWS = 40
@@ -56,7 +56,7 @@ class Learner:
 
     def choose(self, labels: Labels) -> list[int]:
         # SciPy loads only where it is needed, which is in the worker.
-        from bushu.suggestions.choosing import choose
+        from bushu.classify.suggestions.choosing import choose
 
         rows = self._rows
         return choose(

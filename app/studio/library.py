@@ -7,9 +7,9 @@ from datetime import date
 from pathlib import Path
 from typing import IO
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.files import StrPath
-from bushu.datasets.messages import Message
+from bushu.core.errors import BushuError
+from bushu.core.files import StrPath
+from bushu.core.messages import Message
 from bushu.studio import limits
 from bushu.studio.database import StorageError, read_settings, transaction
 from bushu.studio.project import Project, sha256

@@ -1,6 +1,6 @@
 """What users call their projects, categories and topics."""
 
-from bushu.datasets.errors import BushuError
+from bushu.core.errors import BushuError
 from bushu.studio.database import storable
 from bushu.studio.limits import MAX_NAME
 

@@ -8,15 +8,15 @@ from pathlib import PurePath
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
+from bushu.core.translations import LANGUAGE_TAGS, catalogue
+from bushu.report.web import preferred_language, render
 from bushu.serve.schema import UILang
 from bushu.studio import limits
-from bushu.translations import LANGUAGE_TAGS, catalogue
-from bushu.web import preferred_language, render
 
 router = APIRouter()
 
 _COOKIE, _A_YEAR = "bushu_ui_lang", 365 * 24 * 3600
-_SHARED = ("web/style.css", "web/dom.js", "report/summary.css")
+_SHARED = ("report/web/style.css", "report/web/dom.js", "report/summary/summary.css")
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 

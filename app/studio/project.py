@@ -12,14 +12,14 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.files import written_whole
-from bushu.datasets.tables import ReadOptions
+from bushu.core.errors import BushuError
+from bushu.core.files import atomic_write
+from bushu.report.web.sent_file import SentFile, with_fields
 from bushu.studio import database
 from bushu.studio.database import read_settings, transaction, write_settings
 from bushu.studio.limits import MAX_NAME
 from bushu.studio.names import check_name
-from bushu.web.sent_file import SentFile, with_fields
+from bushu.tables import ReadOptions
 
 # A reader keeps writers waiting, so a long read is cut into short ones.
 _ROWS_AT_ONCE = 5_000
@@ -63,7 +63,7 @@ class Project:
     def create(cls, path: Path, file: IO[bytes], file_name: str) -> "Project":
         sent, digest = SentFile(file_name, b""), sha256(file)
         name = " ".join(sent.stem.split())[:MAX_NAME] or sent.name[:MAX_NAME]
-        with written_whole(path) as draft:
+        with atomic_write(path) as draft:
             draft.chmod(0o600)
             database.create_schema(draft)
             with transaction(draft, write=True) as db:

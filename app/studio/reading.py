@@ -12,17 +12,18 @@ from typing import IO
 
 from bushu.analysis.columns import Column, DateColumn
 from bushu.analysis.date_column import find_date_column
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Message, Notify, Option, ignore
-from bushu.datasets.tables import ReadOptions, Row, Table, content, find_column, names
-from bushu.datasets.tables.reading import open_table
-from bushu.datasets.tables.xlsx import XlsxSheet
+from bushu.core.errors import BushuError
+from bushu.core.messages import Message, Notify, Option, ignore
 from bushu.datasets.text.normalise import normalise_all
 from bushu.datasets.text.segment import detect_language
+from bushu.report.web.sent_file import SentFile, with_fields
 from bushu.studio import limits
 from bushu.studio.database import storable
 from bushu.studio.project import Columns, Project, StoredRow
-from bushu.web.sent_file import SentFile, with_fields
+from bushu.tables import ReadOptions, Row, Table, find_column
+from bushu.tables.detect import content, names
+from bushu.tables.read.reading import open_table
+from bushu.tables.read.xlsx import XlsxSheet
 
 _ROWS_SHOWN, _COLUMNS_SHOWN, _CHARACTERS_SHOWN = 8, 200, 120
 _GROUP_NAME = re.compile(

@@ -13,8 +13,9 @@ from fastapi import APIRouter, Body, Depends, Form, Query, Request, Response, Up
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Message
+from bushu.core.errors import BushuError
+from bushu.core.messages import Message
+from bushu.report.web.sent_file import SentFile, with_fields
 from bushu.serve.answers import JSON, problem_of, refusal, wording_for
 from bushu.serve.uploads import Upload, notes_header
 from bushu.studio import exports, reading, topics, views
@@ -23,7 +24,6 @@ from bushu.studio.importing import import_labels
 from bushu.studio.project import Columns
 from bushu.studio.summary_view import summary_view
 from bushu.studio.workspace import Studio, Workspace
-from bushu.web.sent_file import SentFile, with_fields
 
 router = APIRouter(prefix="/api/projects")
 

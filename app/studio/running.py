@@ -7,8 +7,8 @@ import webbrowser
 from pathlib import Path
 from urllib.parse import quote
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.files import StrPath
+from bushu.core.errors import BushuError
+from bushu.core.files import StrPath
 from bushu.serve.running import listen, serve_until_interrupted
 from bushu.studio.app import create_app
 from bushu.studio.library import Library

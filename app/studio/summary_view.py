@@ -6,11 +6,11 @@ from datetime import timedelta
 from string import Formatter
 from typing import Any
 
-from bushu.datasets.messages import Message, Wording
-from bushu.report import summary_charts as charts
-from bushu.report import summary_wording as words
-from bushu.report.summary_facts import Finding, Subset, Summary
-from bushu.report.summary_page import page_layout
+from bushu.analysis.results import Finding, Subset, Summary
+from bushu.core.messages import Message, Wording
+from bushu.report.summary import charts
+from bushu.report.summary import wording as words
+from bushu.report.summary.page import page_layout
 
 # The fields of a `Filter`.
 Query = dict[str, Any]

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from bushu.studio import order
 from bushu.studio.assignment import Assignment, Categories
 from bushu.studio.background import Background
-from bushu.studio.judging import Quality, judge
+from bushu.studio.evaluation import Quality, judge
 from bushu.studio.label_book import LabelBook
 from bushu.studio.labels import Labels
 from bushu.studio.learning import FOLDS, Guess, Learner, Predictions

@@ -6,17 +6,17 @@ from itertools import islice
 from bushu.analysis.clauses import split_clauses
 from bushu.analysis.topics import TopicFinder, Topics
 from bushu.analysis.topics_file import read_topics
-from bushu.datasets.errors import BushuError
-from bushu.datasets.labels import label_key
-from bushu.datasets.messages import Listed, ignore
+from bushu.core.errors import BushuError
+from bushu.core.messages import Listed, ignore
+from bushu.core.translations import LANGUAGE_TAGS, wording
 from bushu.datasets.text.characters import chunks
-from bushu.report.summary_wording import TOPIC_NAMES
+from bushu.report.summary.wording import TOPIC_NAMES
 from bushu.studio import limits
 from bushu.studio.database import storable
 from bushu.studio.names import check_name
 from bushu.studio.rows import Rows
 from bushu.studio.worker import Worker
-from bushu.translations import LANGUAGE_TAGS, wording
+from bushu.tables.labels import label_key
 
 _CHARACTERS_TRIED, _EXAMPLES, _MOST_WORDS = 60_000, 8, 200
 Spans = list[tuple[int, int]]

@@ -15,13 +15,13 @@ from pydantic import TypeAdapter
 from threadpoolctl import threadpool_limits
 
 from bushu.analysis.analyser import Analyser, Clause, TextAnalysis
+from bushu.analysis.results import Summary
 from bushu.analysis.summary import summarise
 from bushu.analysis.tally import Tally, marks
 from bushu.analysis.topics import BUILT_IN, Topics
-from bushu.datasets.messages import ignore
+from bushu.classify.presets.backbone import forget_backbones
+from bushu.core.messages import ignore
 from bushu.datasets.text.characters import chunks
-from bushu.presets.backbone import forget_backbones
-from bushu.report.summary_facts import Summary
 from bushu.studio.memory import release_freed_memory
 from bushu.studio.project import Project
 from bushu.studio.rows import UNREAD_DAY, Rows
@@ -106,7 +106,7 @@ def cache_key(rows_version: int, own_topics: Topics) -> str:
 
 @cache
 def _versions() -> dict[str, object]:
-    files = resources.files("bushu.presets").iterdir()
+    files = resources.files("bushu.classify.presets").iterdir()
     weights = {file.name: crc32(file.read_bytes()) for file in files if file.name.endswith(".npz")}
     return {"bushu": metadata.version("bushu"), **dict(sorted(weights.items()))}
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from bushu.datasets.messages import Wording
-from bushu.report.summary_wording import topic_name
-from bushu.studio import evidence, filters, judging, order
+from bushu.core.messages import Wording
+from bushu.core.translations import LANGUAGE_TAGS
+from bushu.report.summary.wording import topic_name
+from bushu.studio import evaluation as judging
+from bushu.studio import evidence, filters, order
 from bushu.studio.assignment import Categories
 from bushu.studio.background import Background
 from bushu.studio.labels import Labels
@@ -15,7 +17,6 @@ from bushu.studio.project import Project
 from bushu.studio.rows import Rows
 from bushu.studio.topics import Catch
 from bushu.studio.workspace import Workspace
-from bushu.translations import LANGUAGE_TAGS
 
 PAGE_ROWS = 50
 _GROUPS_OFFERED = 500

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Message
+from bushu.core.errors import BushuError
+from bushu.core.messages import Message
 from bushu.studio.memory import hide_pandas, release_freed_memory
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bushu.analysis.analyser import sentiment_model
-from bushu.datasets.errors import BushuError
+from bushu.core.errors import BushuError
 from bushu.studio import reading
 from bushu.studio.analysing import Analysing
 from bushu.studio.label_book import LabelBook

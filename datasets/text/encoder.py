@@ -13,9 +13,10 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.datasets.errors import BushuError, require
-from bushu.datasets.files import StrPath, written_whole
-from bushu.datasets.tables import as_texts
+from bushu.core.errors import BushuError, require
+from bushu.core.files import StrPath, atomic_write
+from bushu.core.languages import LANGUAGES, check_language
+from bushu.core.values import as_strings
 from bushu.datasets.text import vocabulary
 from bushu.datasets.text.characters import Characters
 from bushu.datasets.text.cleaning import Cleaning
@@ -43,8 +44,6 @@ from bushu.datasets.text.radicals import (
     load_table,
 )
 from bushu.datasets.text.segment import (
-    LANGUAGES,
-    check_language,
     check_tokens,
     detect_language,
     require_segmenter,
@@ -117,7 +116,7 @@ class TextEncoder:
             >>> bushu.datasets.TextEncoder.fit(["好吃", "好贵"], "char-crnn").vocabulary
             ('好', '吃', '贵')
         """
-        preset, raw = ENCODERS[check_model_name(model)], as_texts(texts)
+        preset, raw = ENCODERS[check_model_name(model)], as_strings(texts, "texts")
         if not any(map(str.strip, raw)):
             raise BushuError("An encoder learns from texts, and none was given.")
         lang = detect_language(raw) if lang is None else check_language(lang)
@@ -291,7 +290,7 @@ class TextEncoder:
             `tokens` of the shape `(texts, length, *token_shape)`. The default model's encoder
             adds `ngrams`, of `(texts, length, 6)`.
         """
-        segmented = [self.segment(text) for text in self.normalise(as_texts(texts))]
+        segmented = [self.segment(text) for text in self.normalise(as_strings(texts, "texts"))]
         return self.inputs(segmented, max([1, *map(len, segmented)]))
 
     def dataset(
@@ -319,7 +318,7 @@ class TextEncoder:
         require("train", "A tf.data pipeline", "tensorflow")
         from bushu.datasets.text.pipeline import dataset_of
 
-        normalised = self.normalise(as_texts(texts))
+        normalised = self.normalise(as_strings(texts, "texts"))
         segmented = [self.segment(text) for text in normalised]
         ngram_ids = None if self.ngrams is None else self.ngrams.signed_ids_of(normalised)
         return dataset_of(self, segmented, ngram_ids, targets, batch_size, seed)
@@ -327,7 +326,7 @@ class TextEncoder:
     def save(self, path: StrPath) -> None:
         """Write the encoder as one JSON file, which `TextEncoder.load` opens."""
         content = {"bushu_encoder": _FILE_FORMAT, **self.to_config()}
-        with written_whole(path) as draft:
+        with atomic_write(path) as draft:
             draft.write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
 
     @classmethod

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.datasets.errors import require
+from bushu.core.errors import require
 
 MAX_CHARACTERS = 10_000
 

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from bushu.datasets.errors import BushuError
+from bushu.core.errors import BushuError
 from bushu.datasets.text.ngrams import KINDS, UNKNOWN
 from bushu.datasets.text.normalise import code_points
 from bushu.datasets.text.padding import padded_sizes

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.messages import Listed
+from bushu.core.errors import BushuError
+from bushu.core.messages import Listed
 from bushu.datasets.text.normalise import MAX_CHARACTERS
 from bushu.datasets.text.radicals import RadicalTable
 

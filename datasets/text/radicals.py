@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from importlib import resources
 from pathlib import Path
 
-from bushu.datasets.errors import BushuError
-from bushu.datasets.files import StrPath
+from bushu.core.errors import BushuError
+from bushu.core.files import StrPath
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 PARTS_PER_CHARACTER = 3

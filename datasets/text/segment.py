@@ -9,12 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from bushu.datasets.errors import BushuError, require
+from bushu.core.errors import BushuError, require
 from bushu.datasets.text.normalise import normalise
 from bushu.datasets.text.presets import Tokens
 from bushu.datasets.text.radicals import HAN
-
-LANGUAGES = ("zh", "ja", "en")
 
 _KANA = re.compile("[ぁ-ゖァ-ヺ]")
 _HAN = re.compile(f"[{HAN}]")
@@ -23,12 +21,6 @@ _PLAIN_WORD = re.compile(r"\w+(?:'\w+)*|\S")
 
 # fugashi's tagger cannot be shared between threads, and its nodes go stale at the next parse.
 _per_thread = threading.local()
-
-
-def check_language(lang: str) -> str:
-    if str(lang).lower() not in LANGUAGES:
-        raise BushuError("Unknown language {lang!r}. Choose one of: zh, ja, en.", lang=lang)
-    return lang.lower()
 
 
 def check_tokens(tokens: str) -> Tokens:

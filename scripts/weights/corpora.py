@@ -8,8 +8,8 @@ import sentences
 import sources
 from sentences import Clause, Row
 
-from bushu.datasets.examples import read_texts
-from bushu.datasets.tables import ReadOptions
+from bushu.tables import ReadOptions
+from bushu.tables.examples import read_texts
 
 EVERYDAY = Path(__file__).parents[2] / "benchmarks" / "everyday"
 Sources = dict[str, list[Row]]

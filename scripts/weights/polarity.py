@@ -6,10 +6,10 @@ import numpy as np
 from corpora import Sources
 from students import train_with
 
+from bushu.classify.presets.backbone import Backbone
+from bushu.classify.training.linear import presence_matrix
 from bushu.datasets.text.ngrams import FIRST_ID, NgramIndex
-from bushu.presets.backbone import Backbone
-from bushu.presets.lexicon import Block, Lexicon
-from bushu.training.linear import presence_matrix
+from bushu.lexicon.vectors import Block, Lexicon
 
 _NGRAMS = 130_000
 # Each view of polarity suits other texts, and a user's rows then weigh them.

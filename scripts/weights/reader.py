@@ -8,9 +8,9 @@ import numpy as np
 import teachers
 from numpy.typing import NDArray
 
-from bushu.backend import seeded, start_training
-from bushu.formats.manifest import Manifest
-from bushu.presets.backbone import READER_ARRAYS
+from bushu.classify.backend import seeded, start_training
+from bushu.classify.formats.manifest import Manifest
+from bushu.classify.presets.backbone import READER_ARRAYS
 
 _LENGTH, _WIDTH, _PIECES, _EPOCHS = 32, 48, 40_000, 6
 
@@ -22,9 +22,9 @@ def distil_reader(
     start_training()
     import keras
 
+    from bushu.classify.models.assembly import inputs_for
+    from bushu.classify.models.radical_region import arrays_of, character_vectors, region_features
     from bushu.layers.pooling import MaskedPooling
-    from bushu.models.assembly import inputs_for
-    from bushu.models.radical_region import arrays_of, character_vectors, region_features
 
     classes = {text: sign + 1 for text, sign in zip(texts, signs, strict=True)}
     pieces = sorted({p for text in texts for p in re.findall(f".{{1,{_LENGTH}}}", text)})

@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 from sentences import POLARITY, Clause, Row
 
-from bushu.datasets.examples import read_examples
 from bushu.datasets.text.normalise import chinese_folding, normalise
+from bushu.tables.examples import read_examples
 
 _POLARITY = {"positive": 1, "negative": -1, "very_good": 1, "good": 1, "very_bad": -1, "bad": -1}
 _SHINGLE, _NEAR = 8, 0.5

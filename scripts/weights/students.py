@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bushu.datasets.examples import read_examples
-from bushu.presets.backbone import Backbone
-from bushu.progress import Monitor
-from bushu.training.fitting import fit
-from bushu.training.outcome import Outcome
-from bushu.training.settings import check_settings
+from bushu.classify.presets.backbone import Backbone
+from bushu.classify.training.fitting import fit
+from bushu.classify.training.outcome import Outcome
+from bushu.classify.training.settings import check_settings
+from bushu.core.progress import Monitor
+from bushu.tables.examples import read_examples
 
 
 def without_polarity(backbone: Backbone) -> Backbone:

@@ -10,7 +10,7 @@ import numpy as np
 import pooch
 from numpy.typing import NDArray
 
-from bushu.training.teachers.cache import cached_vectors
+from bushu.classify.training.teachers.cache import cached_vectors
 
 BERT = "google-bert/bert-base-chinese"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -1,7 +1,7 @@
 """Rebuild a bundled topic model, on its language's backbone.
 
     pip install ".[studio]" && pip install --no-deps snownlp
-    python scripts/weights/topics.py zh DATA -o app/presets/zh-topics.npz
+    python scripts/weights/topics.py zh DATA -o app/classify/presets/zh-topics.npz
 
 DATA holds ctrip and waimai, or fukui.
 """
@@ -14,8 +14,8 @@ from corpora import real_clauses
 from sentiment import cleaning
 from students import train_with, without_polarity
 
-from bushu.presets.backbone import open_backbone
-from bushu.runtime.saving import write_model
+from bushu.classify.presets.backbone import open_backbone
+from bushu.classify.runtime.saving import write_model
 
 MAX_BYTES = 1_200_000
 

@@ -1,0 +1,1 @@
+"""The documented functions, which join the parts below into one call."""

@@ -1,0 +1,1 @@
+"""Classifiers: their tasks, models, files, training and running."""

@@ -1,0 +1,25 @@
+"""What comes of a training run."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bushu.classify.runtime.scorer import Scorer
+from bushu.classify.training.loop import Epoch
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scorer: Scorer
+    folds: NDArray[np.int64]
+    # Rows that were scored by a model that had not seen them, and their probabilities.
+    validation_rows: NDArray[np.intp]
+    validation_scores: NDArray
+    curve: list[Epoch]
+    best_epoch: int
+    blend_shares: dict[str, float] = field(default_factory=dict)
+    # The share of the validation texts that the pretrained model had been trained on.
+    seen_share: float = 0.0
+    interrupted: bool = False
+    timed_out: bool = False

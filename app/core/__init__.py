@@ -1,0 +1,1 @@
+"""What every part uses: errors, messages, progress, translations and atomic files."""

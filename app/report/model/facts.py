@@ -1,0 +1,37 @@
+"""What a report on a model is made from."""
+
+from dataclasses import dataclass
+
+from numpy.typing import NDArray
+
+from bushu.classify.results import Evaluation, Explanation
+from bushu.classify.tasks import Task
+from bushu.tables.examples import Examples
+
+
+@dataclass(frozen=True)
+class ReportFacts:
+    # The model's file or bundled name, if it has one.
+    model_name: str
+    architecture: str
+    lang: str
+    task: Task
+    examples: Examples
+    normalised: list[str]
+    # Those of the examples that `scores` has probabilities for.
+    scored: Examples
+    scores: NDArray
+    # The share of the scored texts that the model, or its pretrained model, was trained on.
+    seen_share: float
+    # Of a sample of the texts.
+    explanations: list[Explanation]
+
+
+@dataclass(frozen=True)
+class TrainingFacts:
+    # A standard SVM on the same folds.
+    svm: Evaluation
+    # Each epoch's training and validation loss.
+    losses: list[tuple[float, float]]
+    best_epoch: int
+    blend_shares: dict[str, float]

@@ -1,0 +1,1 @@
+"""An analysis's summary as sentences, a page and a workbook."""

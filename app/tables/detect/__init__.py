@@ -1,0 +1,1 @@
+"""Telling a table's header, and what its columns hold."""

@@ -1,0 +1,1 @@
+"""The parts of an `.xlsx` file, for its reader and its writer."""
