@@ -1,6 +1,7 @@
 """The same table back, with new columns on the right."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath, check_output
@@ -61,42 +62,72 @@ def extend_table(
     if output is not None:
         output_format(output)
         check_output(output, [source])
-    done = passed = 0
+    done = 0
     with open_table(source, options, notify) as (table, share_read):
-        # A blank line is a gap in a wide table, but an empty text in a single column.
-        keeps_blanks = len(table.header) == 1
-        last_row = table.parquet.metadata.num_rows if table.parquet else 0
-        if table.sheet:
-            last_row = _fit_to_sheet(table, table.sheet, len(columns), notify)
-        on_open(table)
 
-        def annotated(batch: list[Row]) -> tuple[list[Row], list[Row], Sequence[AddedCells]]:
-            rows = [r for r in batch if r.is_record and (r.cells or r.json_line or keeps_blanks)]
-            return batch, rows, annotate([key(table, row) for row in rows]) if rows else []
+        def annotate_rows(rows: list[Row]) -> Sequence[AddedCells]:
+            return annotate([key(table, row) for row in rows])
 
-        def results() -> Iterator[tuple[Row, AddedCells]]:
-            nonlocal done, passed
-            every_batch = batches(table.rows, _BATCH_ROWS, _BATCH_CHARACTERS)
-            for batch, rows, cells in map_ahead(annotated, every_batch, threads):
-                added = dict(zip((row.number for row in rows), cells, strict=True))
-                if on_batch and rows:
-                    on_batch(rows, cells)
-                yield from ((row, added.get(row.number, ())) for row in batch)
-                done += len(rows)
-                passed += sum(not row.is_record for row in batch)
-                progress(batch[-1].number / last_row if last_row else share_read())
+        def count(rows: list[Row], cells: Sequence[AddedCells]) -> None:
+            nonlocal done
+            done += len(rows)
+            if on_batch:
+                on_batch(rows, cells)
 
-        _write(table, output, _new_names(table, columns, notify), results(), add_sheet, notify)
-    if passed:
-        notify(
-            Message(
-                "{source}: left {rows} of totals or repeated headers unlabelled.",
-                source=table.source,
-                rows=Counted(passed, "row"),
-            )
+        results = annotated_rows(
+            table, share_read, len(columns), annotate_rows, notify, progress, count, threads
         )
+        on_open(table)
+        write_extended(table, output, columns, results, add_sheet, notify)
     progress(1.0)
     return done
+
+
+def text_rows(table: Table, rows: list[Row]) -> list[Row]:
+    """Those that get new cells. A blank line is a gap in a wide table, but a text in one column."""
+    keeps_blanks = len(table.header) == 1
+    return [row for row in rows if row.is_record and (row.cells or row.json_line or keeps_blanks)]
+
+
+def annotated_rows(
+    table: Table,
+    share_read: Callable[[], float | None],
+    added_columns: int,
+    annotate: Callable[[list[Row]], Sequence[AddedCells]],
+    notify: Notify = ignore,
+    progress: Callable[[float | None], None] = ignore,
+    on_batch: Callable[[list[Row], Sequence[AddedCells]], None] | None = None,
+    threads: int = 1,
+) -> Results:
+    """Each row of an open table with its new cells. The rows are read as these are asked for."""
+    last_row = table.parquet.metadata.num_rows if table.parquet else 0
+    as_read = replace(table, header=list(table.header))
+    if table.sheet:
+        last_row = _fit_to_sheet(table, table.sheet, added_columns, notify)
+
+    def annotated(batch: list[Row]) -> tuple[list[Row], list[Row], Sequence[AddedCells]]:
+        rows = text_rows(as_read, batch)
+        return batch, rows, annotate(rows) if rows else []
+
+    def results() -> Iterator[tuple[Row, AddedCells]]:
+        passed, every_batch = 0, batches(table.rows, _BATCH_ROWS, _BATCH_CHARACTERS)
+        for batch, rows, cells in map_ahead(annotated, every_batch, threads):
+            added = dict(zip((row.number for row in rows), cells, strict=True))
+            if on_batch and rows:
+                on_batch(rows, cells)
+            yield from ((row, added.get(row.number, ())) for row in batch)
+            passed += sum(not row.is_record for row in batch)
+            progress(batch[-1].number / last_row if last_row else share_read())
+        if passed:
+            notify(
+                Message(
+                    "{source}: left {rows} of totals or repeated headers unlabelled.",
+                    source=table.source,
+                    rows=Counted(passed, "row"),
+                )
+            )
+
+    return results()
 
 
 def _fit_to_sheet(table: Table, sheet: Sheet, added: int, notify: Notify) -> int:
@@ -137,7 +168,7 @@ def _new_names(table: Table, columns: Sequence[str], notify: Notify) -> list[str
     return names
 
 
-def _write(
+def write_extended(
     table: Table,
     output: StrPath | None,
     columns: Sequence[str],
@@ -145,6 +176,8 @@ def _write(
     add_sheet: AddSheet | None,
     notify: Notify,
 ) -> None:
+    """Write `annotated_rows`. From a workbook to a workbook, all else in it is kept."""
+    columns = _new_names(table, columns, notify)
     if table.sheet is None:
         write_table(output, table, columns, results, add_sheet, notify)
     elif output is not None and table.sheet.is_xlsx and output_format(output).startswith(".xls"):

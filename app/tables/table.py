@@ -81,6 +81,8 @@ class Table:
     text_separator: str = "\n"
     header_cells: list[str] | None = None  # the header's last row, where it has two
     parquet: Any = None  # the ParquetFile, to copy its columns from
+    # The workbook's sheets that have this header and some rows, this one among them.
+    alike_sheets: list[str] = field(default_factory=list)
 
     def text(self, row: Row) -> str:
         if not row.is_record:

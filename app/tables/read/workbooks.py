@@ -33,7 +33,9 @@ def read_workbook(source: str, sheets: list[Sheet], options: ReadOptions, notify
     chosen = max(promise, key=promise.__getitem__)
     if tables[chosen].header_row:
         alike = [name for name in tables if tables[name].header == tables[chosen].header]
-        chosen = next((name for name in alike if tables[name].sample), chosen)
+        filled = [name for name in alike if tables[name].sample]
+        chosen = next(iter(filled), chosen)
+        tables[chosen].alike_sheets = filled
     if others := [name for name in [*tables, *errors] if name != chosen]:
         notify(
             Message(
