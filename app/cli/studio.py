@@ -24,7 +24,7 @@ def studio(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Open an app in the browser: see a table's summary, and teach your own categories."""
-    require("studio", "The studio", "fastapi", "uvicorn", "python_multipart", "sklearn", "opencc")
+    require("studio", "The studio", "fastapi", "uvicorn", "python_multipart", "sklearn")
     from bushu.studio.running import run
 
     run(file, port=port, projects=projects, browser=not no_browser)

@@ -5,12 +5,11 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from importlib import resources
 from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-
-from bushu.core.errors import require
 
 MAX_CHARACTERS = 10_000
 
@@ -26,7 +25,6 @@ _SYMBOL_RANGES = (
 )  # fmt: skip
 # No character's NFKC is longer.
 _LONGEST_SPELLING = 18
-_FOLDED_RANGES = (range(0x3400, 0xA000), range(0x20000, 0x32400))
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -179,20 +177,5 @@ def _symbol_spellings() -> tuple[list[int], NDArray[np.uint32]]:
 @cache
 def chinese_folding() -> ScriptFolding:
     """Fold traditional characters, with Taiwan's and Hong Kong's variants, into simplified."""
-    require("train", "Training on Chinese", "opencc")
-    from opencc import OpenCC
-
-    characters = [chr(code) for codes in _FOLDED_RANGES for code in codes]
-    # A line each keeps OpenCC from choosing by context, which a character map could not follow.
-    lines = "\n".join(characters)
-    for converter in map(OpenCC, ("tw2s", "hk2s", "t2s")):
-        lines = converter.convert(lines)
-    folded = {
-        old: new
-        for old, new in zip(characters, lines.split("\n"), strict=True)
-        if old != new and len(new) == 1
-    }
-    # Taiwan's 么 is another character, 幺. But 麼 becomes 么, which must then stay as it is.
-    simplified = set(folded.values())
-    pairs = [(old, new) for old, new in folded.items() if old not in simplified]
-    return ScriptFolding(*("".join(side) for side in zip(*pairs, strict=True)))
+    table = resources.files("bushu.datasets") / "data" / "simplified.txt"
+    return ScriptFolding(*table.read_text("utf-8").split())
