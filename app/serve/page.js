@@ -104,7 +104,8 @@ class Job {
     if (!body.get("output_format")) body.delete("output_format");
     body.set("explain", $("explain").checked);
     body.set("file", this.file);
-    const { signal } = (this.controller = new AbortController());
+    this.controller = new AbortController();
+    const { signal } = this.controller;
     setState(this.card, "waiting");
     queue = queue.then(async () => {
       if (signal.aborted) return;
