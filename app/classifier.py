@@ -22,7 +22,7 @@ from bushu.classify.runtime.predictor import Predictor
 from bushu.classify.runtime.scorer import Scorer
 from bushu.classify.tasks import make_task
 from bushu.core.errors import BushuError
-from bushu.core.files import StrPath, check_output
+from bushu.core.files import HTML_SUFFIXES, StrPath, check_output, check_suffix
 from bushu.core.languages import check_language
 from bushu.core.messages import Message
 from bushu.core.progress import Listener, Monitor
@@ -183,7 +183,7 @@ class Classifier:
             texts: Texts beside their `labels`, or a labelled file or DataFrame.
             labels: One for each text, as `train` takes them.
             stars: Maps ratings to classes, such as `"1-2=negative,4-5=positive"`.
-            report: An HTML file to describe the result in.
+            report: An `.html` file to describe the result in.
             verbose: Say on stderr how the table was read.
             on_event: Called with each `Event`.
             ui_lang: The report's language: `zh`, `ja` or `en`. By default, the text's.
@@ -195,6 +195,7 @@ class Classifier:
         """
         if report is not None:
             check_output(report, [texts])
+            check_suffix(report, HTML_SUFFIXES)
         ui_lang = ui_lang and check_language(ui_lang)
         task, monitor = self._manifest.task, Monitor(verbose, on_event)
         examples = read_examples(

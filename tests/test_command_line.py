@@ -9,9 +9,12 @@ import sys
 import openpyxl
 import pytest
 from conftest import command, python, sample_path
+from typer.main import get_command
+from typer.testing import CliRunner
 
 import bushu
 from bushu.classify.runtime.kernel_scorer import engine
+from bushu.cli import app
 
 HEAVY = ("keras", "tensorflow", "jax", "torch", "sklearn", "scipy", "jieba", "fugashi", "opencc")
 
@@ -28,6 +31,50 @@ def test_predicting_needs_no_framework_and_pipes_csv(npz_file):
     assert first[:3] == ["007", "非常满意，\n很好", "positive"]
     assert second == ["NA", "", "", "0.0", "empty"]
     assert run.stderr.endswith("2 rows. Labels: positive 1. Flags: empty 1.\n")
+
+
+def invoke(*arguments):
+    """In this process, which is far quicker than `command`."""
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+def test_repeated_text_columns_are_joined(npz_file, small, tmp_path):
+    table = tmp_path / "a.csv"
+    table.write_text(
+        "a,b,label\n太差了，非常失望,酒店,negative\n非常满意，很好,酒店,positive\n", "utf-8"
+    )
+    columns = ["--text-column", "a", "--text-column", "b"]
+    _, *found = rows(invoke("predict", npz_file, table, *columns).stdout)
+    expected = small.predict([f"{row[0]}\n{row[1]}" for row in found])
+    assert [float(row[4]) for row in found] == [round(each.confidence, 4) for each in expected]
+    scores = json.loads(invoke("evaluate", npz_file, table, "--json", *columns).stdout)
+    assert scores["accuracy"] == 1
+
+
+def test_every_command_refuses_a_second_value_for_an_option_that_takes_one():
+    for name, own in get_command(app).commands.items():
+        for option in own.params:
+            if option.opts[0] == "--text-column":
+                assert option.multiple
+            elif option.opts[0].startswith("--") and not (option.multiple or option.is_flag):
+                run = invoke(name, option.opts[0], "1", option.opts[-1], "2")
+                assert run.exit_code == 2 and f"{option.opts[0]} takes one value" in run.stderr
+
+
+def test_a_report_is_refused_unless_it_is_named_as_a_page(small, tmp_path):
+    (tmp_path / "b.xlsx").write_text("old")
+    with pytest.raises(bushu.BushuError, match="must be one of .html, .htm"):
+        small.evaluate(sample_path("zh"), report=tmp_path / "b.xlsx")
+    assert (tmp_path / "b.xlsx").read_text() == "old"
+
+
+def test_users_text_cannot_steer_the_terminal(npz_file, tmp_path):
+    table = tmp_path / "\u202ea.csv"
+    table.write_text("text,label\n很好,positive\n很差,a\x9b2J\x1b[0m\n", "utf-8")
+    plain, as_json = (invoke("evaluate", npz_file, table, *more) for more in ([], ["--json"]))
+    assert not set("\u202e\x9b\x1b") & set(plain.output + as_json.output)
+    assert "\\u202ea.csv" in plain.stderr and "a\\u009b2J" in plain.stdout
+    assert "a\x9b2J\x1b[0m" in json.loads(as_json.stdout)["labels"]
 
 
 def test_version():

@@ -24,6 +24,13 @@ def test_spellings_of_a_label_are_merged_and_reported():
     assert "'Positive', 'positive ' as 'Positive'" in notes
 
 
+def test_invisible_marks_make_no_class_and_stay_in_no_name():
+    labels = ["物流\u200b", "物流\u200b", "物流", "\u202e质量", "\u202e质量", "\u200e"]
+    assert read(labels)[0].labels == ["物流"] * 3 + ["质量"] * 2
+    lists = ["物流\u200b,质量", "物流", "\u202a质量\u202c"]
+    assert read(lists, multi_label=True)[0].labels == ["物流,质量", "物流", "质量"]
+
+
 def test_whole_numbers_lose_their_point():
     assert read([1, "1.0", 0.0, "0"])[0].labels == ["1", "1", "0", "0"]
     assert read(pd.Series([1, 1, None, 0, 0]))[0].labels == ["1", "1", "0", "0"]

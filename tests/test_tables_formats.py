@@ -142,12 +142,9 @@ def test_a_refusal_says_what_the_file_is(saved, name):
     assert caught.value.fields["source"] == name and "encoding" not in str(caught.value)
 
 
-def test_utf_16_without_a_bom_needs_its_name(saved):
-    path = saved("text\ngood\nbad\n".encode("utf-16-le"), "a.csv")
-    with pytest.raises(BushuError, match="UTF-16") as caught:
-        read_texts(path)
-    encoding = caught.value.fields["choices"][0]
-    assert read_texts(path, ReadOptions(encoding=encoding)) == ["good", "bad"]
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_needs_no_bom(saved, encoding):
+    assert read_texts(saved("text\ngood\n很差\n".encode(encoding), "a.csv")) == ["good", "很差"]
 
 
 @pytest.mark.parametrize("count", [0, 2, 24_500])

@@ -83,12 +83,13 @@ JAPANESE = ["部屋がとてもきれいでした。", "朝食は冷めていて
     [
         ("utf-8-sig", TEXTS, "UTF-8"),
         ("utf-16", TEXTS, "UTF-16"),
+        ("utf-16-le", TEXTS, "UTF-16"),
         ("gb18030", [*TEXTS, "𠮷野家很好吃"], "GB18030"),
         ("big5", TRADITIONAL, "Big5"),
         ("cp932", [*JAPANESE, "①髙橋さんの接客が最高"], "cp932"),
         ("euc-jp", JAPANESE, "EUC-JP"),
         ("euc_jis_2004", [*JAPANESE, "①受付の対応が丁寧で安心しました。", "料金が高い"], "EUC-JP"),
-        ("big5hkscs", [*TRADITIONAL, "呢間餐廳嘅點心好好食"], "Big5-HKSCS"),
+        ("big5hkscs", [*TRADITIONAL, "呢間餐廳嘅點心好好食"], "Big5"),
     ],
 )
 def test_encoding_is_found_and_shown(saved, encoding, texts, shown):
@@ -97,6 +98,14 @@ def test_encoding_is_found_and_shown(saved, encoding, texts, shown):
     path = saved("\n".join(["text", *texts]).encode(encoding))
     assert read_texts(path, notify=notes.append) == texts
     assert shown in str(notes[0])
+
+
+@pytest.mark.parametrize("rows", [3, 60, 30_000])
+def test_a_column_of_marks_does_not_make_shift_jis_chinese_on_a_pipe(monkeypatch, rows):
+    texts = (JAPANESE * rows)[:rows]
+    table = "再訪,感想\n" + "".join(f"{'○×'[n % 2]},{text}\n" for n, text in enumerate(texts))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(table.encode("cp932"))))
+    assert read_texts("-") == texts
 
 
 def test_encoding_can_be_named(saved):

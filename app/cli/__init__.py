@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from bushu.classify.runtime.kernel_scorer import engine
-from bushu.cli import analysis, studio, training
-from bushu.cli import inference as using
+from bushu.cli import analysis, inference, options, studio, training
 from bushu.cli.output import WORDING
 from bushu.core.errors import BushuError
+from bushu.core.terminal import for_terminal
 
 app = typer.Typer(
     add_completion=False,
@@ -23,15 +23,15 @@ for command in (
     studio.studio,
     analysis.analyze,
     training.train,
-    using.predict,
-    using.evaluate,
+    inference.predict,
+    inference.evaluate,
     training.compare,
-    using.export,
+    inference.export,
     training.pretrain,
-    using.serve,
-    using.radicals,
+    inference.serve,
+    inference.radicals,
 ):
-    app.command()(command)
+    app.command(cls=options.Command)(command)
 
 
 def _show_version(asked: bool) -> None:
@@ -59,10 +59,10 @@ def main() -> None:
         # On Windows, Click would expand ~, % and ? in every argument, texts included.
         app(windows_expand_args=False)
     except BushuError as error:
-        sys.exit(f"Error: {WORDING.render(error.message)}")
+        sys.exit(for_terminal(f"Error: {WORDING.render(error.message)}"))
     except MemoryError:
         sys.exit("Error: out of memory. Try fewer rows or smaller sizes.")
     except OSError as error:
         # Or Python would try the failed output again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(f"Error: {error}")
+        sys.exit(for_terminal(f"Error: {error}"))

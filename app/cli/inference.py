@@ -1,6 +1,5 @@
 """The commands that use a model, or need none."""
 
-import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -12,9 +11,9 @@ import bushu
 from bushu.classify.labelling import Labelling
 from bushu.classify.runtime import saving
 from bushu.cli import options
-from bushu.cli.output import console, note, print_table
+from bushu.cli.output import console, note, print_json, print_table
 from bushu.core.errors import BushuError
-from bushu.core.files import check_output
+from bushu.core.files import HTML_SUFFIXES, check_output, check_suffix
 from bushu.datasets.text.ngrams import FIRST_ID
 from bushu.tables import write_rows
 
@@ -79,6 +78,7 @@ def evaluate(
     """Score a model on a labelled table."""
     if report is not None:
         check_output(report, [model, file])
+        check_suffix(report, HTML_SUFFIXES)
     _check_exists(file)
     result = bushu.load(model).evaluate(
         file,
@@ -94,7 +94,7 @@ def evaluate(
         on_event=console(),
     )
     if as_json:
-        print(json.dumps(asdict(result), ensure_ascii=False), flush=True)
+        print_json(asdict(result))
         return
     low, high = result.accuracy_interval
     print(f"Accuracy {result.accuracy:.1%} on {result.rows:,} rows (95%: {low:.1%} to {high:.1%}).")

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from bushu.core.errors import BushuError
 
@@ -15,12 +17,15 @@ Model = Annotated[str, Argument(help="A .keras or .npz file, or a bundled model'
 File = Annotated[str, Argument(help=_TABLE)]
 OptionalFile = Annotated[str | None, Argument(help=_TABLE, show_default=False)]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
-Report = Annotated[Path | None, Option(help="Also write a report, as one HTML page.")]
+Report = Annotated[Path | None, Option(help="Also write a report, as one .html page.")]
 UILang = Annotated[
     str | None, Option(help="The report's language: zh, ja or en. By default, the text's.")
 ]
 
-TextColumn = Annotated[str | None, Option(help="The text column's name, or its number from 1.")]
+TextColumn = Annotated[
+    list[str] | None,
+    Option(help="The text column's name, or its number from 1. Repeat it to join several."),
+]
 LabelColumn = Annotated[str | None, Option(help="The label column's name, or its number from 1.")]
 LabelColumns = Annotated[
     list[str] | None,
@@ -48,6 +53,17 @@ Tokens = Annotated[str | None, Option(help="For the papers' models: word or char
 Sizes = Annotated[
     list[str] | None, Option("--size", help="A size such as embedding=64. May be repeated.")
 ]
+
+
+class Command(TyperCommand):
+    """Refuses a second value for an option that takes one. Typer would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                ctx.fail(f"{option.opts[0]} takes one value, but was given {count} times.")
+        return super().parse_args(ctx, args)
 
 
 def parse_sizes(entries: list[str] | None) -> dict[str, int]:

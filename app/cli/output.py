@@ -1,10 +1,12 @@
 """What the commands print."""
 
+import json
 import sys
 from collections.abc import Sequence
 
 from bushu.core.messages import Wording
 from bushu.core.progress.console import Console
+from bushu.core.terminal import for_terminal
 
 _FLAGS = {"start_from": "--from", "sizes": "--size"}
 WORDING = Wording(lambda name: _FLAGS.get(name, "--" + name.replace("_", "-")))
@@ -16,7 +18,11 @@ def console() -> Console:
 
 
 def note(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+    print(for_terminal(line), file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(for_terminal(json.dumps(value, ensure_ascii=False)), flush=True)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -24,7 +30,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     from rich.console import Console as Terminal
     from rich.table import Table
 
-    table = Table(*header, box=None, pad_edge=False)
+    table = Table(*map(for_terminal, header), box=None, pad_edge=False)
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(for_terminal, row))
     Terminal(markup=False, emoji=False, highlight=False, width=200).print(table)

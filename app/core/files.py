@@ -3,13 +3,15 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from bushu.core.errors import BushuError
 
 StrPath = str | os.PathLike[str]
+
+HTML_SUFFIXES = (".html", ".htm")
 
 
 def check_output(output: StrPath, inputs: Iterable[object] = ()) -> Path:
@@ -34,6 +36,18 @@ def check_output(output: StrPath, inputs: Iterable[object] = ()) -> Path:
     except OSError as error:
         raise _cannot_write(path, error) from error
     return path
+
+
+def check_suffix(output: StrPath, suffixes: Sequence[str]) -> str:
+    """The one of `suffixes`, such as ".html", that chooses the format. Any other is refused."""
+    suffix = Path(output).suffix.lower()
+    if suffix not in suffixes:
+        raise BushuError(
+            "Cannot write {path}: its ending chooses the format, and must be one of {suffixes}.",
+            path=Path(output),
+            suffixes=", ".join(suffixes),
+        )
+    return suffix
 
 
 @contextmanager
@@ -88,8 +102,9 @@ def _draft_beside(path: Path) -> Path:
 
 
 def _cannot_write(path: Path, error: OSError) -> BushuError:
+    """It speaks of this file alone, since a command may have written another already."""
     return BushuError(
-        "Cannot write {path}: {reason}. Nothing was replaced.",
+        "Cannot write {path}: {reason}. That file was not changed.",
         path=path,
         reason=error.strerror or error,
     )

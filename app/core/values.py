@@ -11,7 +11,7 @@ from bushu.core.errors import BushuError
 
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 
-# Marks of direction and zero-width spaces. The joiners stay, since emoji and some scripts need them.
+# Marks of direction and zero-width spaces. Joiners stay, since emoji and some scripts need them.
 _INVISIBLE = re.compile("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 

@@ -42,18 +42,10 @@ def known_kind(head: bytes) -> Message | None:
     return next((kind for start, kind in _SIGNATURES if re.match(start, head, re.DOTALL)), None)
 
 
-def is_utf_16_without_bom(head: bytes) -> bool:
-    """Most line feeds have a NUL beside them, which in other files is chance."""
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return False
-    return 2 * max(head.count(b"\n\0"), head.count(b"\0\n")) > head.count(b"\n") > 1
-
-
 def is_binary(head: bytes) -> bool:
     """A text may have a stray NUL. In packed or random bytes, one in twelve is a control."""
     head = head[:8192]
-    is_utf_16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return not is_utf_16 and len(_CONTROL.findall(head)) > 8 + len(head) / 25
+    return len(_CONTROL.findall(head)) > 8 + len(head) / 25
 
 
 def kind_of_zip(parts: Container[str], main_part: str) -> Message | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from bushu.core.errors import BushuError
 from bushu.core.messages import Counted, Listed, Message, Notify, Option
+from bushu.core.values import without_invisible
 from bushu.tables.limits import MAX_CLASSES
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)\.0*")
@@ -18,8 +19,9 @@ _LABEL_COLUMN = Option("label_column")
 def label_key(label: str) -> str:
     """What two spellings of a label share: not case, width, spacing, or a last "." or ".0".
 
-    The key of a blank label, or of a spreadsheet's error value, is empty.
+    Nor invisible marks. The key of a blank label, or of a spreadsheet's error value, is empty.
     """
+    label = without_invisible(label)
     key = " ".join(unicodedata.normalize("NFKC", label).casefold().replace("−", "-").split())
     if _SPREADSHEET_ERROR.fullmatch(key):
         return ""
@@ -35,7 +37,7 @@ def spellings(labels: Sequence[str], known: Sequence[str], notify: Notify) -> di
     spelling: dict[str, str] = {}
     merges = []
     for key, group in groups.items():
-        name = known_by_key.get(key) or _without_point(group[0].strip())
+        name = known_by_key.get(key) or _without_point(without_invisible(group[0]).strip())
         spelling |= {label: label if label in known else name for label in group}
         if len(group) > 1 or (key in known_by_key and group[0] not in known):
             merges.append((Listed(group, 5), name))

@@ -6,6 +6,7 @@ from typing import Any
 
 from bushu.core.messages import Wording
 from bushu.core.progress.events import Event
+from bushu.core.terminal import for_terminal
 
 # How often a log file, which cannot show a bar, gets a line of progress.
 _SECONDS_BETWEEN_LINES = 15
@@ -38,10 +39,11 @@ class Console:
         from rich.console import Console as Terminal
         from rich.progress import BarColumn, Progress, TextColumn
 
-        columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[left]}"))
+        name = TextColumn("{task.description}", markup=False)
+        columns = (name, BarColumn(), TextColumn("{task.fields[left]}"))
         terminal = Terminal(stderr=True, force_jupyter=False)
         self._bar = Progress(*columns, console=terminal, transient=True, redirect_stdout=False)
-        self._bar.add_task(title, total=None, left="")
+        self._bar.add_task(for_terminal(title), total=None, left="")
         self._bar.start()
 
     def _advance(self, event: Event) -> None:
@@ -54,7 +56,7 @@ class Console:
 
     def _print(self, line: str) -> None:
         self._last_line = time.monotonic()
-        print(line, file=sys.stderr, flush=True)
+        print(for_terminal(line), file=sys.stderr, flush=True)
 
 
 def _time_left(event: Event) -> str:

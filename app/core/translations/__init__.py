@@ -6,6 +6,7 @@ from importlib import resources
 
 from bushu.core.languages import check_language
 from bushu.core.messages import Wording
+from bushu.core.values import without_invisible
 
 # As HTML's `lang` names them, which is how a browser picks the right forms of Han characters.
 LANGUAGE_TAGS = {"zh": "zh-Hans", "ja": "ja", "en": "en"}
@@ -34,6 +35,6 @@ def wording(lang: str, name_option: Callable[[str], str] = Wording.name_option) 
     return Wording(
         name_option,
         lambda template: translations.get(template, template),
-        lambda value: quotes.format(" ".join(value.split())),
+        lambda value: quotes.format(" ".join(without_invisible(value).split())),
         separator,
     )

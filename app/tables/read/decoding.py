@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from bushu.core.errors import BushuError
 from bushu.core.messages import Listed, Message, Notify, Option
 from bushu.tables import limits
+from bushu.tables.formats import is_binary, not_a_table
 from bushu.tables.read.streams import Stream
 
 _ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16",
+    "utf-16-be": "UTF-16",
     "gb18030": "GB18030",
-    "cp950": "Big5 (cp950)",
-    "big5hkscs": "Big5-HKSCS",
+    "big5hkscs": "Big5",
     "cp932": "Shift_JIS (cp932)",
-    "euc_jp": "EUC-JP",
-    "euc_jis_2004": "EUC-JP (JIS X 0213)",
+    "euc_jis_2004": "EUC-JP",
 }
 
 
@@ -75,11 +77,14 @@ def whole_lines(source: str, pieces: Iterator[str]) -> Iterator[str]:
 
 
 def _find_encoding(stream: Stream) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # ★ ratings and kaomoji pass for noise, so at the usual threshold no encoding would be found.
-    match = from_bytes(stream.head, cp_isolation=list(_ENCODINGS), threshold=1.0).best()
-    if match is None:
+    encoding = chardet.detect(
+        stream.head, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None
+    )["encoding"]
+    if is_binary(stream.head) and "utf-16" not in str(encoding):
+        raise not_a_table(stream.source, Message("a binary file"))
+    if encoding is None:
         raise BushuError(
             "{source} is not text in any of {choices}, or has a damaged character. "
             "Name its encoding with {option}, which shows the line at fault, "
@@ -88,4 +93,4 @@ def _find_encoding(stream: Stream) -> str:
             option=Option("encoding"),
             choices=Listed(_ENCODINGS),
         )
-    return match.encoding
+    return encoding

@@ -7,7 +7,7 @@ from itertools import chain
 
 from bushu.core.errors import BushuError, require
 from bushu.core.files import StrPath
-from bushu.core.messages import Listed, Message, Notify, Option
+from bushu.core.messages import Message, Notify, Option
 from bushu.tables import formats, limits
 from bushu.tables.detect.columns import find_text_columns
 from bushu.tables.detect.names import TEXT, name_key
@@ -97,16 +97,6 @@ def _read(stream: Stream, suffix: str, options: ReadOptions, notify: Notify) -> 
         return read_parquet(source, stream.as_file())
     if kind := formats.known_kind(head):
         raise not_a_table(source, kind)
-    if not options.encoding and formats.is_utf_16_without_bom(head):
-        raise BushuError(
-            "{source} seems to be UTF-16 with no byte order mark. "
-            "Give {option} one of {choices}, or save the file again as UTF-8.",
-            source=source,
-            option=Option("encoding"),
-            choices=Listed(["utf_16_le", "utf_16_be"]),
-        )
-    if not options.encoding and formats.is_binary(head):
-        raise not_a_table(source, Message("a binary file"))
     return _read_text(source, decode(stream, options.encoding, notify), suffix, options, notify)
 
 

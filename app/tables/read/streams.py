@@ -5,7 +5,6 @@ import gzip
 import io
 import lzma
 import os
-import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -17,8 +16,8 @@ from bushu.core.errors import BushuError
 from bushu.core.files import StrPath
 from bushu.tables import limits
 
+# More than the 200,000 that chardet looks at, so that it knows when a text goes on.
 _HEAD_BYTES = 256 * 1024
-_NEVER_INSIDE_A_CHARACTER = re.compile(rb'[\n"/]')
 
 
 class Stream(io.RawIOBase):
@@ -28,22 +27,14 @@ class Stream(io.RawIOBase):
         self.source, self._file, self._size, self._packed = source, file, size, packed
         self._position = 0
         with self._explaining_faults():
-            head = file.read(_HEAD_BYTES)
-            if not head.startswith((b"\x1f\x8b", b"\xfd7zXZ", b"PK")):
-                head += file.readline(4 * limits.MAX_ROW_CHARACTERS)
-                head += file.read(len(head) % 2)
-        self._ahead: bytes = head
-        # End on a whole character, for the sake of finding the encoding.
-        end = _NEVER_INSIDE_A_CHARACTER.search(head, _HEAD_BYTES)
-        size = end.end() if end else len(head)
-        self.head: bytes = head[: size + size % 2 if head.startswith(b"\xff\xfe") else size]
+            self.head: bytes = file.read(_HEAD_BYTES)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         with self._explaining_faults():
-            data = self._ahead[self._position : self._position + len(buffer)]
+            data = self.head[self._position : self._position + len(buffer)]
             data = data or self._file.read(len(buffer))
         buffer[: len(data)] = data
         self._position += len(data)

@@ -32,7 +32,7 @@ class XlsSheet(Sheet):
 
     @cached_property
     def _sheet(self) -> CalamineSheet:
-        return self._book.get_sheet_by_name(self.name)
+        return self._book.get_sheet_by_name(self.name, load_merged_cells=True)
 
     def filled_rows(self) -> Iterator[tuple[int, list[Any]]]:
         if self._sheet.start is None:
