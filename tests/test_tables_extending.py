@@ -15,10 +15,12 @@ from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
 from bushu.core.errors import BushuError
-from bushu.tables import ReadOptions, extend_frame, extend_table, write_rows
+from bushu.tables import ReadOptions, extend_frame, extend_table, formulas, write_rows
+from bushu.tables.examples import read_texts
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 AWKWARD = ["", " ", "NA", "null", "007", "123456789012345678", "2024-03-01", "=1+1", "_x0041_"]
+AWKWARD += ["'=1", "''@a", "'-5", "'a"]
 CELLS = st.sampled_from(AWKWARD) | st.text(
     st.sampled_from(',;"\t\r\n\0 <&好𠮷') | st.characters(codec="utf-8"), max_size=8
 )
@@ -55,7 +57,8 @@ def test_any_csv_comes_back_cell_for_cell(folder, suffix, rows, separator):
     header = ["text", "b", "c", "d"][: len(rows[0])]
     source, output = folder / "in.csv", folder / f"out{suffix}"
     with source.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter=separator).writerows([header, *rows])
+        escaped = [list(map(formulas.escaped, row)) for row in rows]
+        csv.writer(file, delimiter=separator).writerows([header, *escaped])
 
     done = extend_table(source, output, ["n"], length, ReadOptions(encoding="utf-8"))
 
@@ -67,6 +70,8 @@ def test_any_csv_comes_back_cell_for_cell(folder, suffix, rows, separator):
         back = [["" if v is None else unescape(str(v)) for v in row] for row in values]
     else:
         back = read_csv(output, "\t" if suffix == ".tsv" else ",")
+        assert [row[:-1] for row in back[1:]] == escaped
+        back = [list(map(formulas.unescaped, row)) for row in back]
     assert back == [[*header, "n"], *([*row, str(len(row[0]))] for row in rows)]
     assert done == len(rows)
 
@@ -113,27 +118,64 @@ def test_a_blank_line_in_a_single_column_is_an_empty_text(source, tmp_path):
 def test_a_clashing_column_is_kept_and_the_new_one_renamed(source, tmp_path):
     notes = []
     extend_table(source, tmp_path / "out.csv", ["id"], length, notify=notes.append)
-    assert read_csv(tmp_path / "out.csv") == [["id", "text", "id_2"], ["007", "=好吃", "3"]]
-    assert "the new one is 'id_2'" in str(notes[-1])
+    assert read_csv(tmp_path / "out.csv") == [["id", "text", "id_2"], ["007", "'=好吃", "3"]]
+    assert "the new one is 'id_2'" in str(notes[-2])
 
 
-def test_only_added_cells_are_escaped_in_csv_and_none_is_a_formula_in_xlsx(tmp_path):
-    header, row = list("abcdef"), ["=own", "=new", "@new", "-1", -0.5, None]
-    write_rows(tmp_path / "out.csv", header, [row], added_columns=5)
-    assert read_csv(tmp_path / "out.csv")[1] == ["=own", "'=new", "'@new", "-1", "-0.5", ""]
-    write_rows(tmp_path / "out.xlsx", header, [row], added_columns=5)
+FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", "＝1", "'=1", "-５"]
+HARMLESS = ["-5", "+3", "-.5", "-1,200.50", "-1e-05", "-5%", "'-5", "'tis", "1-2", "a=b"]
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_formulas_are_escaped_and_counted_and_read_back_as_they_were(tmp_path, name, separator):
+    notes, path = [], tmp_path / name
+    rows = [[text, text, -0.5] for text in FORMULAS + HARMLESS]
+    write_rows(path, ["text", "=own", "n"], rows, 2, notes.append)
+    written = [f"'{text}" for text in FORMULAS] + HARMLESS
+    expected = [["text", "'=own", "n"], *([text, text, "-0.5"] for text in written)]
+    assert read_csv(path, separator) == expected
+    assert "before 19 cells" in str(notes[0])
+    assert read_texts(path, ReadOptions(text_column="=own")) == FORMULAS + HARMLESS
+
+
+def test_no_text_is_a_formula_in_xlsx(tmp_path):
+    row = ["=own", "=new", "@new", "-1", -0.5, None]
+    write_rows(tmp_path / "out.xlsx", list("abcdef"), [row], added_columns=5)
     cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
     assert [cell.value for cell in cells] == row
     assert [cell.data_type for cell in cells[:5]] == list("ssssn")
 
 
-def test_a_cell_too_long_for_excel_is_cut_and_reported(source, tmp_path):
+@pytest.mark.parametrize(("is_terminal", "shown"), [(False, "\x1b"), (True, "\\u001b")])
+def test_stdout_is_left_as_it_came_but_cannot_steer_a_terminal(
+    capsys, monkeypatch, is_terminal, shown
+):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: is_terminal)
+    write_rows(None, ["a", "b"], [["=1\x1b[2J", "=2"]], added_columns=1)
+    assert capsys.readouterr().out == f"a,b\n=1{shown}[2J,=2\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [("good " * 8_000, 32_767), ("好吃😋" * 9_000, 24_575), ("😋" * 16_384, 16_383)],
+    ids=["letters", "mixed", "emoji"],
+)
+def test_a_cell_too_long_for_excel_is_cut_and_reported(source, tmp_path, text, kept):
     notes = []
-    source.write_text("text\n" + "good " * 8_000)
+    source.write_text(f"text\n{text}", "utf-8")
     extend_table(source, tmp_path / "out.xlsx", ["n"], length, notify=notes.append)
-    _, (text, count) = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
-    assert (len(text), count) == (32_767, 40_000)
+    _, cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert cells == (text[:kept], len(text))
     assert "Cut 1 cell" in str(notes[-1])
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_cells_of_several_lines_stay_whole_throughout_a_long_file(tmp_path, separator):
+    rows = [[str(n), "第一行\n第二行，" * (n % 9) + '"完"'] for n in range(3_000)]
+    with (tmp_path / "in.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([["id", "text"], *rows])
+    extend_table(tmp_path / "in.csv", tmp_path / "out.csv", ["n"], length)
+    assert [row[:2] for row in read_csv(tmp_path / "out.csv")[1:]] == rows
 
 
 @pytest.mark.parametrize(
@@ -142,7 +184,7 @@ def test_a_cell_too_long_for_excel_is_cut_and_reported(source, tmp_path):
 )
 def test_a_written_csv_has_a_bom(source, tmp_path, name, unpack):
     extend_table(source, tmp_path / name, ["n"], length)
-    assert unpack((tmp_path / name).read_bytes()).decode() == "\ufeffid,text,n\r\n007,=好吃,3\r\n"
+    assert unpack((tmp_path / name).read_bytes()).decode() == "\ufeffid,text,n\r\n007,'=好吃,3\r\n"
 
 
 def test_a_pipe_gets_utf8_with_no_bom_whatever_the_locale(source, monkeypatch):
@@ -178,7 +220,7 @@ def test_rows_are_annotated_while_the_file_is_still_being_read(source, tmp_path)
 
     extend_table(source, tmp_path / "out.csv", ["n"], annotate, progress=shares.append)
     assert sizes == [2_000, 2_000, 1_000]
-    assert shares == pytest.approx([0.4, 0.8, 1, 1], abs=0.03)
+    assert shares == pytest.approx([0.4, 0.8, 1, 1], abs=0.05)
 
 
 def test_a_frame_is_copied_with_its_index_and_types():

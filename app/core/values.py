@@ -9,8 +9,6 @@ from typing import Any
 
 from bushu.core.errors import BushuError
 
-_SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
-
 # Marks of direction and zero-width spaces. Joiners stay, since emoji and some scripts need them.
 _INVISIBLE = re.compile("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
@@ -19,6 +17,8 @@ def as_text(value: Any) -> str:
     """Spell a value as text. A missing one (None, NaN, NaT, pd.NA) is the empty string."""
     if isinstance(value, str):
         return str(value)
+    if type(value) is float or type(value) is int:
+        return str(value) if value == value else ""
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, dict | list):
@@ -33,9 +33,11 @@ def as_text(value: Any) -> str:
 
 def join_surrogates(text: str) -> str:
     """Make one character of each pair of UTF-16 halves. A lone half stays."""
-    return _SURROGATE_PAIR.sub(
-        lambda pair: pair[0].encode("utf-16", "surrogatepass").decode("utf-16"), text
-    )
+    try:
+        text.encode("utf-16")  # Far quicker than a search, and it fails only if there is a half.
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    return text
 
 
 def as_plain(value: Any) -> Any:

@@ -112,11 +112,14 @@ def annotated_rows(
     def results() -> Iterator[tuple[Row, AddedCells]]:
         passed, every_batch = 0, batches(table.rows, _BATCH_ROWS, _BATCH_CHARACTERS)
         for batch, rows, cells in map_ahead(annotated, every_batch, threads):
-            added = dict(zip((row.number for row in rows), cells, strict=True))
             if on_batch and rows:
                 on_batch(rows, cells)
-            yield from ((row, added.get(row.number, ())) for row in batch)
-            passed += sum(not row.is_record for row in batch)
+            if len(rows) == len(batch):
+                yield from zip(rows, cells, strict=True)
+            else:
+                added = dict(zip((row.number for row in rows), cells, strict=True))
+                yield from ((row, added.get(row.number, ())) for row in batch)
+                passed += sum(not row.is_record for row in batch)
             progress(batch[-1].number / last_row if last_row else share_read())
         if passed:
             notify(

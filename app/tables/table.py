@@ -51,15 +51,18 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else None
 
     def text(self, column: int) -> str:
-        return as_text(self.cells[column]) if column < len(self.cells) else ""
+        cell = self.cells[column] if column < len(self.cells) else ""
+        return cell if type(cell) is str else as_text(cell)
 
     def size(self) -> int:
         """Roughly the characters that holding this row costs."""
         if self.json_line:
             return len(self.json_line)
-        return 8 * len(self.cells) + sum(
-            [len(cell) for cell in self.cells if isinstance(cell, str)]
-        )
+        try:
+            characters = len("".join(self.cells))
+        except TypeError:
+            characters = sum([len(cell) for cell in self.cells if isinstance(cell, str)])
+        return 8 * len(self.cells) + characters
 
 
 # A row with no added cells is passed through: a blank line, or one that is no record.

@@ -8,6 +8,8 @@ _UNWRITABLE = re.compile(
 )
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"}
 _NEEDS_ENTITY = re.compile(f"[{''.join(_ENTITIES)}]")
+# Any character that either of those may match.
+_NEEDS_ESCAPE = re.compile(r'[\x00-\x1f\ud800-\udfff\ufffe\uffff_&<>"]')
 
 
 @cache
@@ -46,5 +48,7 @@ def appended(xml: bytes, parent: str, children: str, count: int | None = None) -
 
 def escaped(text: str) -> str:
     """Text as a workbook's XML spells it."""
+    if not _NEEDS_ESCAPE.search(text):
+        return text
     text = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
     return _NEEDS_ENTITY.sub(lambda match: _ENTITIES[match[0]], text)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from openpyxl.utils import column_index_from_string
+
 from bushu.tables.ooxml.markup import attribute, element
-from bushu.tables.ooxml.references import column_number, region_of
+from bushu.tables.ooxml.references import region_of
 from bushu.tables.sheet import Region, Survey
 
 _HAS_VALUE = re.compile(rb"<(?:\w+:)?(?:f\b|(?:v|t)\b[^>]*>[^<])")
@@ -56,14 +58,14 @@ class SheetXml:
     def cells(self, row: RowXml) -> Iterator[tuple[int, re.Match[bytes]]]:
         column = 0
         for cell in element("c").finditer(row.content):
-            letters = attribute(cell[2], "r").rstrip(b"0123456789")
-            column = column_number(letters.decode()) or column + 1
+            letters = attribute(cell[2], "r").strip(b"$0123456789")
+            column = column_index_from_string(letters.decode()) if letters else column + 1
             yield column, cell
 
     def ends_within(self, row: RowXml, width: int) -> bool:
         """A quick test that spares most rows a walk through `cells`. False may mean unknown."""
         last = _USUAL_CELL.match(row.content, row.content.rfind(b"<%bc" % self.prefix))
-        return last is not None and column_number(last[1].decode()) <= width
+        return last is not None and column_index_from_string(last[1].decode()) <= width
 
     def survey(self, width: int, text_columns: Collection[int]) -> Survey:
         last_row = uncomputed = 0

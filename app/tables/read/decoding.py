@@ -1,7 +1,8 @@
 """From bytes to lines of text."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from bushu.core.errors import BushuError
 from bushu.core.messages import Listed, Message, Notify, Option
@@ -20,10 +21,14 @@ _ENCODINGS = {
     "cp932": "Shift_JIS (cp932)",
     "euc_jis_2004": "EUC-JP",
 }
+_BLOCK_CHARACTERS = 16_000
+
+# Some lines, with their endings. Checking them together takes far less time than one by one.
+Block = list[str]
 
 
-def decode(stream: Stream, encoding: str | None, notify: Notify) -> Iterator[str]:
-    """Yield lines with their endings. One that is longer than a row may be comes in pieces."""
+def decode(stream: Stream, encoding: str | None, notify: Notify) -> Iterator[Block]:
+    """A line that is longer than a row may be comes in pieces."""
     encoding = encoding or _find_encoding(stream)
     offer = {"source": stream.source, "option": Option("encoding"), "choices": Listed(_ENCODINGS)}
     try:
@@ -36,12 +41,19 @@ def decode(stream: Stream, encoding: str | None, notify: Notify) -> Iterator[str
         ) from error
     shown = _ENCODINGS.get(encoding, encoding)
     notify(Message("{source}: read as {encoding}.", source=stream.source, encoding=shown))
-    number = 1
+    read_line = partial(text.readline, limits.MAX_ROW_CHARACTERS + 1)
+    number, size, block = 1, 0, []
     try:
-        while piece := text.readline(limits.MAX_ROW_CHARACTERS + 1):
-            yield piece.removeprefix("\ufeff") if number == 1 else piece
-            number += 1
+        if first := read_line().removeprefix("\ufeff"):
+            block.append(first)
+        for piece in iter(read_line, ""):
+            if size > _BLOCK_CHARACTERS:
+                yield block
+                number, size, block = number + len(block), 0, []
+            block.append(piece)
+            size += len(piece)
     except UnicodeError as error:
+        number += len(block)
         if isinstance(error, UnicodeDecodeError):
             number += error.object[: error.start].count(b"\n")
         raise BushuError(
@@ -51,29 +63,32 @@ def decode(stream: Stream, encoding: str | None, notify: Notify) -> Iterator[str
             encoding=shown,
             **offer,
         ) from error
+    if block:
+        yield block
 
 
-def whole_lines(source: str, pieces: Iterator[str]) -> Iterator[str]:
-    last_filled = 0
-    for number, line in enumerate(pieces, 1):
-        if len(line) > limits.MAX_ROW_CHARACTERS:
+def whole_lines(source: str, blocks: Iterable[Block]) -> Iterator[Block]:
+    before = last_filled = 0
+    for block in blocks:
+        if (longest := max(map(len, block))) > limits.MAX_ROW_CHARACTERS:
             raise BushuError(
                 "{source}, line {line}: longer than the limit of {limit:,} characters. "
                 "Put each text on its own line.",
                 source=source,
-                line=number,
+                line=before + list(map(len, block)).index(longest) + 1,
                 limit=limits.MAX_ROW_CHARACTERS,
             )
-        if not line.isspace():
-            last_filled = number
-        elif number - last_filled > limits.MAX_BLANK_LINES:
+        filled = (before + n for n in range(len(block), 0, -1) if not block[n - 1].isspace())
+        last_filled = next(filled, last_filled)
+        before += len(block)
+        if before - last_filled > limits.MAX_BLANK_LINES:
             raise BushuError(
                 "{source}: over {limit:,} blank lines follow line {line}. Remove them.",
                 source=source,
                 limit=limits.MAX_BLANK_LINES,
                 line=last_filled,
             )
-        yield line
+        yield block
 
 
 def _find_encoding(stream: Stream) -> str:

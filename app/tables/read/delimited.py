@@ -4,12 +4,15 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain, count
 from typing import NamedTuple
 
 from bushu.core.errors import BushuError
-from bushu.tables import limits
+from bushu.tables import formulas, limits
 from bushu.tables.detect import names
 from bushu.tables.detect.headers import could_be_name, named_header, table_from_grid
+from bushu.tables.read.decoding import Block
 from bushu.tables.table import ReadOptions, Row, Table, as_list, extent
 
 _SEPARATOR_LINE = re.compile(r"sep=([^\"\r\n])\s*")
@@ -37,10 +40,10 @@ def find_dialect(head: list[str], suffix: str, options: ReadOptions) -> Dialect 
 
 
 def read_delimited(
-    source: str, lines: Iterator[str], dialect: Dialect, options: ReadOptions
+    source: str, blocks: Iterator[Block], dialect: Dialect, options: ReadOptions
 ) -> Table:
     misquoted: list[int] = []
-    records = _within_limit(source, _records(lines, dialect, misquoted))
+    records = chain.from_iterable(_numbered(source, _records(blocks, dialect, misquoted)))
     try:
         table = table_from_grid(source, records, options)
     except BushuError:
@@ -57,7 +60,8 @@ def read_delimited(
 
 def _fit(head: list[str], dialect: Dialect, suffix: str, options: ReadOptions) -> float:
     """0 if there are no columns; else the share of regular rows, plus 1 for a known header."""
-    rows = list(filter(extent, _records(iter(head), dialect, [], is_head=True)))
+    records = chain.from_iterable(_records(iter([head]), dialect, [], is_head=True))
+    rows = list(filter(extent, map(Row, count(1), records)))
     if not rows:
         return 0
     header = named_header(rows, options)
@@ -98,53 +102,73 @@ def _is_more_than_prose(
 
 
 def _records(
-    lines: Iterator[str], dialect: Dialect, misquoted: list[int], is_head: bool = False
-) -> Iterator[Row]:
-    """A line that breaks the rules of quoting is split as it stands, and listed in `misquoted`."""
+    blocks: Iterator[Block], dialect: Dialect, misquoted: list[int], is_head: bool = False
+) -> Iterator[list[list[str]]]:
+    """The cells of some records at a time, with the escapes of `formulas` taken out.
+
+    A line that breaks the rules of quoting is split as it stands, and listed in `misquoted`.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS))
+    separator = dialect.separator
+    read = partial(
+        csv.reader, delimiter=separator, skipinitialspace=dialect.skips_spaces, strict=True
+    )
+    waiting: deque[str] = deque()
     taken: list[str] = []
-    put_back: deque[str] = deque()
     has_ended = has_columns = False
+    number = 0
 
     def feed() -> Iterator[str]:
+        """The lines of one record, which may reach into later blocks."""
         nonlocal has_ended
         size = 0
-        while line := put_back.popleft() if put_back else next(lines, ""):
-            size = len(line) + (size if taken else 0)
-            taken.append(line)
+        while True:
+            waiting.extend(() if waiting else next(blocks, ()))
+            if not waiting:
+                has_ended = True
+                return
+            taken.append(waiting.popleft())
+            size += len(taken[-1])
             if size > limits.MAX_ROW_CHARACTERS:
                 raise csv.Error("a quoted cell that does not end")
-            yield line
-        has_ended = True
+            yield taken[-1]
 
-    number = 0
-    while True:
-        try:
-            for cells in csv.reader(
-                feed(),
-                delimiter=dialect.separator,
-                skipinitialspace=dialect.skips_spaces,
-                strict=True,
-            ):
-                if len(taken) > 1 and dialect.separator == "\t" and _are_rows(taken, cells):
-                    raise csv.Error("a quotation mark that is part of a text")
-                if number or not _SEPARATOR_LINE.fullmatch(taken[0]):
-                    number += 1
-                    has_columns = has_columns or len(cells) > 1
-                    yield Row(number, cells)
-                taken.clear()
-            return
-        except csv.Error:
-            if is_head and has_ended and has_columns and dialect.separator != "\t":
-                return  # the head may end inside a quoted cell
-            number += 1
-            # Tabs and single columns are often written with no quoting at all.
-            if dialect.separator not in ("\t", _NO_SEPARATOR):
-                misquoted.append(number)
-            yield Row(number, taken[0].rstrip("\r\n").split(dialect.separator))
-            put_back.extendleft(reversed(taken[1:]))
+    def one_by_one() -> Iterator[list[str]]:
+        nonlocal has_ended, has_columns, number
+        while waiting:
             taken.clear()
-            has_ended = False
+            try:
+                cells = next(read(feed()))
+                if len(taken) > 1 and separator == "\t" and _are_rows(taken, cells):
+                    raise csv.Error("a quotation mark that is part of a text")
+                has_columns = has_columns or len(cells) > 1
+            except csv.Error:
+                if is_head and has_ended and has_columns and separator != "\t":
+                    return  # the head may end inside a quoted cell
+                # Tabs and single columns are often written with no quoting at all.
+                if separator not in ("\t", _NO_SEPARATOR):
+                    misquoted.append(number + 1)
+                cells = taken[0].rstrip("\r\n").split(separator)
+                waiting.extendleft(reversed(taken[1:]))
+                has_ended = False
+            number += 1
+            yield list(map(formulas.unescaped, cells))
+
+    for block in blocks:
+        if not number and _SEPARATOR_LINE.fullmatch(block[0]):
+            block = block[1:]
+        try:
+            records = list(read(block))
+        except csv.Error:
+            records = None
+        if records is None or (separator == "\t" and len(records) < len(block)):
+            waiting.extend(block)
+            yield from ([cells] for cells in one_by_one())
+            continue
+        if "'" in "".join(block):
+            records = [list(map(formulas.unescaped, cells)) for cells in records]
+        number += len(records)
+        yield records
 
 
 def _are_rows(lines: list[str], cells: list[str]) -> bool:
@@ -152,18 +176,20 @@ def _are_rows(lines: list[str], cells: list[str]) -> bool:
     return len({line.count("\t") for line in lines}) == 1 and any("\t" in cell for cell in cells)
 
 
-def _within_limit(source: str, rows: Iterator[Row]) -> Iterator[Row]:
-    for row in rows:
-        if len(row.cells) > limits.MAX_COLUMNS:
+def _numbered(source: str, groups: Iterator[list[list[str]]]) -> Iterator[Iterator[Row]]:
+    number = 1
+    for records in groups:
+        if (widest := max(map(len, records), default=0)) > limits.MAX_COLUMNS:
             raise BushuError(
                 "{source}, row {row}: {count:,} cells, and the limit is {limit:,}. "
                 "Put each text in a row of its own.",
                 source=source,
-                row=row.number,
-                count=len(row.cells),
+                row=number + list(map(len, records)).index(widest),
+                count=widest,
                 limit=limits.MAX_COLUMNS,
             )
-        yield row
+        yield map(Row, count(number), records)
+        number += len(records)
 
 
 def _misquoted(source: str, number: int) -> BushuError:

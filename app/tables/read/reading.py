@@ -12,7 +12,7 @@ from bushu.tables import formats, limits
 from bushu.tables.detect.columns import find_text_columns
 from bushu.tables.detect.names import TEXT, name_key
 from bushu.tables.formats import format_suffix, not_a_table
-from bushu.tables.read.decoding import decode, whole_lines
+from bushu.tables.read.decoding import Block, decode, whole_lines
 from bushu.tables.read.delimited import find_dialect, read_delimited
 from bushu.tables.read.json_array import read_json_array
 from bushu.tables.read.lines import read_fasttext, read_json_lines, read_plain_lines
@@ -20,6 +20,7 @@ from bushu.tables.read.streams import Stream, open_stream
 from bushu.tables.read.workbooks import in_sheet, read_workbook
 from bushu.tables.table import ReadOptions, Table
 
+_HEAD_LINES = 300
 _JSON_START = re.compile(
     r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*"(?:[^"\\]|\\.)*+"\s*(?:,|\]\s*\Z)'
 )
@@ -101,27 +102,27 @@ def _read(stream: Stream, suffix: str, options: ReadOptions, notify: Notify) -> 
 
 
 def _read_text(
-    source: str, pieces: Iterator[str], suffix: str, options: ReadOptions, notify: Notify
+    source: str, blocks: Iterator[Block], suffix: str, options: ReadOptions, notify: Notify
 ) -> Table:
-    head, size = [], 0
-    for piece in pieces:
-        head.append(piece)
-        size += len(piece)
-        if len(head) >= 300 or size >= limits.MAX_ROW_CHARACTERS:
+    head: Block = []
+    for block in blocks:
+        head += block
+        if len(head) >= _HEAD_LINES or sum(map(len, head)) >= limits.MAX_ROW_CHARACTERS:
             break
+    blocks, head = chain([head], blocks), head[:_HEAD_LINES]
     filled = list(filter(None, map(str.strip, head)))
     if not filled:
         raise BushuError(
             "{source} is empty. Check that it was saved or exported with its rows.", source=source
         )
-    first, start, pieces = filled[0], "".join(head), chain(head, pieces)
+    first, start, pieces = filled[0], "".join(head), chain.from_iterable(blocks)
     if formats.is_markup(start, suffix):
         from bushu.tables.read.web_page import read_web_page
 
         if kind := formats.kind_of_markup(start):
             raise not_a_table(source, kind)
         return read_web_page(source, pieces, options)
-    lines = whole_lines(source, pieces)
+    lines = chain.from_iterable(whole_lines(source, blocks))
     if suffix in (".jsonl", ".ndjson") and not first.startswith("["):
         return read_json_lines(source, lines)
     if suffix in (".jsonl", ".ndjson", ".json") or _JSON_START.match(start):
@@ -135,6 +136,6 @@ def _read_text(
         return read_json_array(source, pieces, options, notify)
     if first.startswith("__label__"):
         return read_fasttext(source, lines)
-    if dialect := find_dialect(list(whole_lines(source, iter(head))), suffix, options):
-        return read_delimited(source, lines, dialect, options)
+    if dialect := find_dialect(next(whole_lines(source, [head])), suffix, options):
+        return read_delimited(source, whole_lines(source, blocks), dialect, options)
     return read_plain_lines(source, lines)

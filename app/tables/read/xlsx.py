@@ -10,6 +10,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
+from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601
 from openpyxl.utils.escape import unescape
 
@@ -18,7 +19,7 @@ from bushu.core.messages import Message, Notify
 from bushu.core.values import join_surrogates
 from bushu.tables import limits
 from bushu.tables.ooxml.package import Package, explaining_damage
-from bushu.tables.ooxml.references import column_number, region_of
+from bushu.tables.ooxml.references import region_of
 from bushu.tables.ooxml.sheet_xml import SheetXml
 from bushu.tables.sheet import Region, Sheet, Survey
 
@@ -91,7 +92,8 @@ class _Values:
         cells: list[Any] = []
         column = 0
         for cell in row:
-            column = column_number(cell.get("r", "").rstrip("0123456789")) or column + 1
+            letters = cell.get("r", "").strip("$0123456789")
+            column = column_index_from_string(letters) if letters else column + 1
             kind, text = cell.get("t"), cell.findtext(value_tag)
             if kind == "inlineStr" and (string := cell.find(namespace + "is")) is not None:
                 value: Any = _string(string)

@@ -1,4 +1,8 @@
-"""A plain workbook made from rows of cells."""
+"""A plain workbook made from rows of cells.
+
+XlsxWriter takes several times as long, which on a wide table is longer than analysing it.
+benchmarks/workbooks.py measures both.
+"""
 
 import datetime
 import io
@@ -12,7 +16,7 @@ from bushu.core.values import as_text
 from bushu.tables import limits
 from bushu.tables.ooxml.markup import appended
 from bushu.tables.ooxml.package import CONTENT_TYPES, Package
-from bushu.tables.write.cell_xml import DECLARATION, cell_xml
+from bushu.tables.write.cell_xml import DECLARATION, cell_xml, within_cell
 from bushu.tables.write.new_sheet import AddSheet
 from bushu.tables.write.saving import PART_TYPE, PLAIN_STYLES, save_workbook
 
@@ -34,8 +38,15 @@ def _sheet_xml(rows: Iterable[Sequence[Any]], notify: Notify) -> Iterator[bytes]
     yield f'{DECLARATION}<worksheet xmlns="{_MAIN}"><sheetData>'.encode()
     cut = size = 0
     for number, cells in enumerate(rows, 1):
-        cut += sum(len(as_text(cell)) > limits.EXCEL_CELL_CHARACTERS for cell in cells)
-        content = "".join([_cell_xml(number, *each) for each in enumerate(cells, 1)])
+        content = "".join(
+            [
+                (cell_xml if type(cell) is str else _typed_cell_xml)(number, column, cell)
+                for column, cell in enumerate(cells, 1)
+                if cell is not None and (type(cell) is not str or cell)
+            ]
+        )
+        if 2 * len(content) > limits.EXCEL_CELL_CHARACTERS:
+            cut += sum(within_cell(text) != text for text in map(as_text, cells))
         row = f'<row r="{number}">{content}</row>'.encode()
         size += len(row)
         if number > limits.EXCEL_ROWS or len(cells) > limits.MAX_COLUMNS or size > 2e9:
@@ -54,7 +65,7 @@ def _sheet_xml(rows: Iterable[Sequence[Any]], notify: Notify) -> Iterator[bytes]
         )
 
 
-def _cell_xml(row: int, column: int, value: Any) -> str:
+def _typed_cell_xml(row: int, column: int, value: Any) -> str:
     if type(value) is datetime.date:
         value = datetime.datetime.combine(value, datetime.time())
     # Excel has no time zones, and miscounts the days of 1900.

@@ -117,6 +117,7 @@ class _Splicer:
         new = [
             cell_xml(row.number, column, value, style, self._prefix)
             for column, value in enumerate(added, width + 1)
+            if value is not None and value != ""
         ]
         return self._row(row, left + "".join(new).encode() + right)
 

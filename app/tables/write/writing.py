@@ -1,31 +1,27 @@
 """Writing rows and their added cells as a new table, to a file or stdout."""
 
 import codecs
-import csv
 import gzip
 import json
 import lzma
 import math
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from itertools import chain
 from pathlib import Path
-from types import SimpleNamespace
 from typing import IO, Any
 
 from bushu.core.errors import BushuError, require
 from bushu.core.files import StrPath, atomic_write
 from bushu.core.messages import Counted, Listed, Message, Notify, ignore
+from bushu.core.terminal import for_terminal
 from bushu.core.values import as_plain, as_text
 from bushu.tables.detect.names import unused_names
 from bushu.tables.formats import format_suffix
 from bushu.tables.table import Results, Row, Table
+from bushu.tables.write.delimited import write_delimited
 from bushu.tables.write.new_sheet import AddSheet
-
-_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)[=+\-@\t\r]")
 
 
 def output_format(output: StrPath | None) -> str:
@@ -44,13 +40,17 @@ def output_format(output: StrPath | None) -> str:
 
 
 def write_rows(
-    output: StrPath | None, header: Sequence[str], rows: Iterable[Sequence[Any]], added_columns: int
+    output: StrPath | None,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    added_columns: int,
+    notify: Notify = ignore,
 ) -> None:
     """Write a small new table, of which the last `added_columns` columns are bushu's own."""
     own = len(header) - added_columns
     results = ((Row(number, row[:own]), row[own:]) for number, row in enumerate(rows, 1))
     table = Table("", list(header[:own]), [], iter(()))
-    write_table(output, table, header[own:], results, None, ignore)
+    write_table(output, table, header[own:], results, None, notify)
 
 
 def write_table(
@@ -63,7 +63,7 @@ def write_table(
 ) -> None:
     suffix = output_format(output)
     results = _within_width(table, results, keeps_keys=suffix == ".jsonl")
-    grid = _grid(table, columns, results, escape=suffix != ".xlsx")
+    grid = _grid(table, columns, results)
     if output is None:
         _write_to_stdout(grid)
         return
@@ -81,6 +81,7 @@ def write_table(
                 rows=Counted(titles, "row"),
             )
         )
+    escaped = 0
     with open_output(output) as file:
         if suffix == ".xlsx":
             from bushu.tables.write.new_workbook import write_new_workbook
@@ -95,7 +96,17 @@ def write_table(
         else:
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles Chinese and Japanese
             separator = "\t" if suffix == ".tsv" else ","
-            _write_delimited(lambda line: file.write(_encoded(line)), grid, separator)
+            escaped = write_delimited(
+                lambda lines: file.write(_encoded(lines)), grid, separator, "\r\n", escape=True
+            )
+    if escaped:
+        notify(
+            Message(
+                "Put ' before {cells} that a spreadsheet would run as a formula. "
+                "bushu leaves it out when it reads the file.",
+                cells=Counted(escaped, "cell"),
+            )
+        )
 
 
 @contextmanager
@@ -112,8 +123,10 @@ def open_output(output: StrPath) -> Iterator[IO[bytes]]:
 
 def _within_width(table: Table, results: Results, keeps_keys: bool) -> Results:
     """A cell past the header would take the place of an added one."""
-    for row, added in results:
-        if len(row.cells) > len(table.header):
+    width = len(table.header)
+    for result in results:
+        row = result[0]
+        if len(row.cells) > width:
             if not row.json_line:
                 raise BushuError(
                     "{source}, row {row}: {count} cells, but the table has {width} columns. "
@@ -121,7 +134,7 @@ def _within_width(table: Table, results: Results, keeps_keys: bool) -> Results:
                     source=table.source,
                     row=row.number,
                     count=len(row.cells),
-                    width=len(table.header),
+                    width=width,
                 )
             if not keeps_keys:
                 raise BushuError(
@@ -131,17 +144,18 @@ def _within_width(table: Table, results: Results, keeps_keys: bool) -> Results:
                     line=row.number,
                     keys=Listed(row.cells[-1]),
                 )
-        yield row, added
+        yield result
 
 
-def _grid(
-    table: Table, columns: Sequence[str], results: Results, escape: bool
-) -> Iterator[Sequence[Any]]:
+def _grid(table: Table, columns: Sequence[str], results: Results) -> Iterator[Sequence[Any]]:
     yield from (row.cells for row in table.titles)
-    width = len(table.header)
-    for row, added in chain([(Row(0, table.header_cells or table.header), columns)], results):
-        padding = [None] * (width - len(row.cells)) if added else []
-        yield [*row.cells, *padding, *(map(_escaped, added) if escape else added)]
+    width, header = len(table.header), table.header_cells or table.header
+    yield [*header, *[None] * (width - len(header)), *columns]
+    for row, added in results:
+        cells = row.cells
+        if added and len(cells) < width:
+            cells = [*cells, *[None] * (width - len(cells))]
+        yield [*cells, *added]
 
 
 def _keys(table: Table, columns: Sequence[str]) -> list[str]:
@@ -149,23 +163,12 @@ def _keys(table: Table, columns: Sequence[str]) -> list[str]:
     return unused_names((n or f"column_{i}" for i, n in enumerate(table.header, 1)), columns)
 
 
-def _escaped(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
-
-
-def _write_delimited(
-    write: Callable[[str], object], grid: Iterable[Sequence[Any]], separator: str
-) -> None:
-    writer = csv.writer(SimpleNamespace(write=write), delimiter=separator)
-    writer.writerows([cell if type(cell) is str else as_text(cell) for cell in row] for row in grid)
-
-
 def _write_to_stdout(grid: Iterable[Sequence[Any]]) -> None:
     binary = getattr(sys.stdout, "buffer", None)  # a notebook's stdout takes only text
+    is_terminal = sys.stdout.isatty()
 
-    def write(line: str) -> None:
-        # The writer keeps its CRLF ending, because that is what makes it quote a lone CR.
-        data = _encoded(line.removesuffix("\r\n") + "\n")
+    def write(lines: str) -> None:
+        data = _encoded(for_terminal(lines) if is_terminal else lines)
         if binary:
             binary.write(data)
         else:
@@ -173,7 +176,7 @@ def _write_to_stdout(grid: Iterable[Sequence[Any]]) -> None:
 
     try:
         sys.stdout.flush()
-        _write_delimited(write, grid, ",")
+        write_delimited(write, grid, ",", "\n", escape=False)
         sys.stdout.flush()
     except BrokenPipeError:
         raise
