@@ -18,7 +18,7 @@ from bushu.classify.results import Evaluation, Explanation, Prediction
 from bushu.classify.runtime import saving
 from bushu.classify.runtime.keras_scorer import KerasScorer
 from bushu.classify.runtime.loading import from_bytes, open_model
-from bushu.classify.runtime.predictor import Predictor
+from bushu.classify.runtime.predictor import Abstention, Predictor
 from bushu.classify.runtime.scorer import Scorer
 from bushu.classify.tasks import make_task
 from bushu.core.errors import BushuError
@@ -33,6 +33,7 @@ from bushu.tables import ReadOptions, as_texts, extend_frame
 from bushu.tables.examples import Examples, read_examples
 from bushu.tables.label_lists import check_label_name
 from bushu.tables.options import TableOptions
+from bushu.tables.table import Columns
 
 
 class Classifier:
@@ -128,17 +129,49 @@ class Classifier:
     def _predictor(self) -> Predictor:
         return Predictor(self._scorer)
 
-    def predict(self, texts: Iterable[Any]) -> list[Prediction]:
+    def predict(
+        self,
+        texts: Iterable[Any],
+        *,
+        min_confidence: float | None = None,
+        fallback: str | None = None,
+    ) -> list[Prediction]:
         """A `Prediction` for each text, in order.
 
         Args:
             texts: A blank or missing one gets no label, and the flag `empty`.
+            min_confidence: A text under it gets no label, and the flag `unsure`.
+            fallback: The label for such a text. By itself, for those that the model is unsure of.
 
         Example:
             >>> [each.label for each in classifier.predict(["很满意", "不满意", ""])]
             ['positive', 'negative', None]
+            >>> classifier.predict(["周三下的单"], min_confidence=0.99, fallback="other")[0].label
+            'other'
         """
-        return self._predictor.predict_with_scores(as_texts(texts))[0]
+        return self.predict_with_proba(texts, min_confidence=min_confidence, fallback=fallback)[0]
+
+    def predict_with_proba(
+        self,
+        texts: Iterable[Any],
+        *,
+        min_confidence: float | None = None,
+        fallback: str | None = None,
+    ) -> tuple[list[Prediction], NDArray[np.float32]]:
+        """What `predict` and `predict_proba` give, for the work of one.
+
+        Args:
+            texts: As `predict` takes them.
+            min_confidence: As in `predict`.
+            fallback: As in `predict`.
+
+        Example:
+            >>> predictions, probabilities = classifier.predict_with_proba(["很满意"])
+            >>> predictions[0].label, probabilities.shape
+            ('positive', (1, 2))
+        """
+        abstention = Abstention(min_confidence, fallback)
+        return self._predictor.predict_with_scores(as_texts(texts), abstention)
 
     def predict_proba(self, texts: Iterable[Any]) -> NDArray[np.float32]:
         """Probabilities, with a row for each text and a column for each of `labels`.
@@ -151,19 +184,27 @@ class Classifier:
             >>> classifier.predict_proba([""]).tolist()
             [[0.5, 0.5]]
         """
-        return self._predictor.predict_with_scores(as_texts(texts))[1]
+        return self._predictor.decide(as_texts(texts))[1]
 
-    def explain(self, texts: Iterable[Any]) -> list[Explanation]:
+    def explain(
+        self,
+        texts: Iterable[Any],
+        *,
+        min_confidence: float | None = None,
+        fallback: str | None = None,
+    ) -> list[Explanation]:
         """Each text's prediction, with the spans that count for and against it.
 
         Args:
             texts: The spans index these as they are given.
+            min_confidence: As in `predict`. The spans are still about the likeliest label.
+            fallback: As in `predict`.
 
         Example:
             >>> "干净" in str(classifier.explain(["房间很干净"])[0])
             True
         """
-        return self._predictor.explain(as_texts(texts))
+        return self._predictor.explain(as_texts(texts), Abstention(min_confidence, fallback))
 
     def evaluate(
         self,
@@ -232,6 +273,8 @@ class Classifier:
         output: StrPath | None = None,
         *,
         explain: bool = False,
+        min_confidence: float | None = None,
+        fallback: str | None = None,
         verbose: bool = True,
         on_event: Listener | None = None,
         cancel: threading.Event | None = None,
@@ -243,6 +286,8 @@ class Classifier:
             source: A file, or "-" for stdin.
             output: Its suffix chooses the format. By default, CSV goes to stdout.
             explain: Also add the column `evidence`.
+            min_confidence: As in `predict`.
+            fallback: As in `predict`.
             verbose: Show progress on stderr.
             on_event: Called with each `Event`.
             cancel: Set it from another thread to stop with a `BushuError`, and write nothing.
@@ -256,25 +301,32 @@ class Classifier:
             240
         """
         monitor = Monitor(verbose, on_event, cancel)
-        return Labelling(self._predictor, explain).run(
-            source, output, ReadOptions(**table), monitor
-        )
+        job = Labelling(self._predictor, explain, Abstention(min_confidence, fallback))
+        return job.run(source, output, ReadOptions(**table), monitor)
 
     def label_frame(
-        self, frame: Any, *, explain: bool = False, text_column: str | None = None
+        self,
+        frame: Any,
+        *,
+        explain: bool = False,
+        min_confidence: float | None = None,
+        fallback: str | None = None,
+        text_column: Columns = None,
     ) -> Any:
         """A copy of a DataFrame with the same new columns as `label_file` adds.
 
         Args:
             frame: From pandas or Polars.
             explain: Also add the column `evidence`.
+            min_confidence: As in `predict`.
+            fallback: As in `predict`.
             text_column: By default it is found from the names and the cells.
 
         Example:
             >>> list(classifier.label_frame(reviews).columns)
             ['text', 'label', 'prediction', 'confidence', 'flags']
         """
-        job = Labelling(self._predictor, explain)
+        job = Labelling(self._predictor, explain, Abstention(min_confidence, fallback))
         return extend_frame(frame, job.columns, job.cells, ReadOptions(text_column=text_column))
 
     def save(self, path: StrPath) -> None:

@@ -126,6 +126,35 @@ def test_each_of_several_files_gets_its_own_answer(page, small, monkeypatch):
     expect(page.locator(".job").first).to_contain_text("did not answer", use_inner_text=True)
 
 
+def test_a_file_in_another_language_or_with_no_rows_gets_a_warning(page):
+    japanese = "感想\n部屋がとてもきれいでした。\n朝食は冷めていて残念です。\n"
+    with serving(bushu.load("zh-sentiment")) as address:
+        page.goto(address + "?ui_lang=en")
+        choose(page, {"a.csv": japanese.encode(), "b.csv": b"id,text\n"})
+        expect(page.locator(".job .chip:visible")).to_have_text(["Check this file"] * 2)
+        notices = page.locator(".job .notice:visible")
+        expect(notices).to_contain_text(["2 of 2 texts are unlike", "No row has a text"])
+        page.get_by_role("link", name="日本語").click()
+        expect(notices).to_contain_text(["別の言語", "テキストのある行が"])
+
+
+def test_changing_the_language_keeps_the_text_and_the_results(page, address):
+    page.goto(address + "?ui_lang=en")
+    page.fill("#text", "房间太脏了，非常失望")
+    with page.expect_download():
+        choose(page, {"a.csv": TABLE.encode(), "b.csv": SURVEY.encode()})
+    expect(page.locator("#label")).to_have_text("negative")
+    page.get_by_role("link", name="中文").click()
+    expect(page.locator(".job .notice:visible")).to_contain_text("请用“文本列”指定")
+    assert page.input_value("#text") == "房间太脏了，非常失望"
+    assert page.inner_text("#label") == "negative"
+    with page.expect_download() as download:
+        page.locator(".job a:visible").click()
+    assert ",positive," in download.value.path().read_text("utf-8")
+    with page.expect_download():
+        page.get_by_role("button", name="缺点").click()
+
+
 def test_cancelling_one_upload_lets_the_next_start(page, address):
     page.goto(address + "?ui_lang=en")
     page.route("**/label?*", lambda route: None, times=1)

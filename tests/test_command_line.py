@@ -202,3 +202,15 @@ def test_exporting_says_when_it_prunes(tmp_path):
     run = command("export", "zh-sentiment", "-o", tmp_path / "m.npz")
     kept = len(bushu.load(tmp_path / "m.npz").encoder.ngrams.keys)
     assert f"it keeps {kept:,} of" in run.stderr
+
+
+def test_a_least_confidence_withholds_labels_from_texts_and_files(npz_file, small, tmp_path):
+    texts = ["非常满意，很好", "还行", " "]
+    sure, unsure, _ = (each.confidence for each in small.predict(texts))
+    least = ["--min-confidence", (sure + unsure) / 2]
+    (tmp_path / "a.txt").write_text("\n".join(texts), "utf-8")
+    for source in ([tmp_path / "a.txt"], [f"--text={text}" for text in texts]):
+        for more, instead in [([], ""), (["--fallback", "其他", "--explain"], "其他")]:
+            _, *found = rows(invoke("predict", npz_file, *source, *least, *more).stdout)
+            expected = [("positive", ""), (instead, "unsure"), ("", "empty")]
+            assert [(row[1], row[3]) for row in found] == expected

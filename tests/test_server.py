@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_info
 from bushu import BushuError
 from bushu.classify.labelling import Labelling
 from bushu.core.progress import Cancelled, Monitor
-from bushu.serve import create_app, limits, schema
+from bushu.serve import create_app, limits, running, schema
 from bushu.serve.jobs import JobQueue
 
 TABLE = "id,评论\n1,太差了，非常失望\n2,非常满意，很好\n"
@@ -262,9 +262,56 @@ def test_only_the_origins_named_may_read_answers(client, small):
     asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "accept"}
     assert allowed(opened.options("/predict", headers=own | asking)) == own["Origin"]
     response = opened.post("/label", files={"file": ("a.csv", TABLE)}, headers=own)
-    assert response.headers["Access-Control-Expose-Headers"] == "Content-Disposition, Bushu-Notes"
+    assert (
+        response.headers["Access-Control-Expose-Headers"]
+        == "Content-Disposition, Bushu-Notes, Bushu-Warning"
+    )
     assert allowed(opened.get("/health", headers=other)) is None
     assert allowed(client.get("/health", headers=own)) is None
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Origin": "http://testserver"}, 200),
+        ({"Origin": "https://proxy.example", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Origin": "https://other.example"}, 403),
+        ({"Origin": "http://testserver:3000", "Sec-Fetch-Site": "same-site"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_a_post_from_another_sites_page_is_refused(client, headers, status):
+    upload = client.post("/label", files={"file": ("a.csv", TABLE)}, headers=headers)
+    texts = client.post("/predict", json={"texts": []}, headers=headers)
+    assert (upload.status_code, texts.status_code) == (status, status)
+
+
+def test_on_loopback_only_loopback_names_are_served(small, monkeypatch):
+    apps = []
+    monkeypatch.setattr(running, "serve_until_interrupted", lambda app, _: apps.append(app))
+    running.run(small, port=0)
+    running.run(small, port=0, allow_host="other.example")
+    hosts = ["localhost:8000", "127.0.0.1", "[::1]:8000", "other.example"]
+    assert [
+        [TestClient(app).get("/health", headers={"Host": host}).status_code for host in hosts]
+        for app in apps
+    ] == [[200, 200, 200, 400], [400, 400, 400, 200]]
+
+
+def test_a_least_confidence_holds_for_texts_and_files(small):
+    client = TestClient(create_app(small, min_confidence=1, fallback="人工"))
+    (answer,) = client.post("/predict", json={"texts": ["还行"]}).json()["predictions"]
+    assert (answer["label"], answer["labels"], answer["flags"]) == ("人工", ["人工"], ["unsure"])
+    assert "还行,人工," in client.post("/label", files={"file": ("a.txt", "还行")}).text
+    assert client.get("/health").json()["fallback"] == "人工"
+
+
+def test_repeated_text_columns_of_a_form_are_joined(client):
+    form = {"text_column": ["优点", "缺点"]}
+    response = client.post("/label", files={"file": ("a.csv", SURVEY)}, data=form)
+    assert "the text is in '优点', '缺点'" in unquote(response.headers["Bushu-Notes"])
+    assert "Bushu-Warning" not in response.headers
 
 
 def test_only_the_hosts_named_are_served(client, small):

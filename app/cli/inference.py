@@ -8,10 +8,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 import bushu
-from bushu.classify.labelling import Labelling
+from bushu.classify.labelling import added_cells, added_columns, as_decisions
 from bushu.classify.runtime import saving
+from bushu.classify.runtime.predictor import Abstention
 from bushu.cli import options
-from bushu.cli.output import console, note, print_json, print_table
+from bushu.cli.output import console, note, print_json, print_table, tell
 from bushu.core.errors import BushuError
 from bushu.core.files import HTML_SUFFIXES, check_output, check_suffix
 from bushu.datasets.text.ngrams import FIRST_ID
@@ -28,6 +29,8 @@ def predict(
         list[str] | None, Option(help="A text to label, in place of a file. May be repeated.")
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Add the column 'evidence'.")] = False,
+    min_confidence: options.MinConfidence = None,
+    fallback: options.Fallback = None,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     sheet: options.Sheet = None,
@@ -42,16 +45,20 @@ def predict(
     if output is not None:
         check_output(output, [model, file])
     _check_exists(file)
+    abstention = asdict(Abstention(min_confidence, fallback and options.as_typed(fallback)))
     classifier = bushu.load(model)
     if text:
-        job, text = Labelling(classifier._predictor, explain), list(map(options.as_typed, text))
-        rows = [[each, *cells] for each, cells in zip(text, job.cells(text), strict=True)]
-        write_rows(output, ["text", *job.columns], rows, len(job.columns))
+        texts, columns = list(map(options.as_typed, text)), added_columns(explain)
+        decisions = as_decisions(classifier.predict(texts, **abstention))
+        added = added_cells(decisions, classifier.explain(texts) if explain else [])
+        rows = [[each, *cells] for each, cells in zip(texts, added, strict=True)]
+        write_rows(output, ["text", *columns], rows, len(columns), tell)
         return
     classifier.label_file(
         file or "-",
         output,
         explain=explain,
+        **abstention,
         text_column=text_column,
         label_column=label_column,
         sheet=sheet,
@@ -140,13 +147,23 @@ def serve(
     ] = None,
     allow_host: Annotated[
         list[str] | None,
-        Option(help="Answer only under this host name. May be repeated. By default, any."),
+        Option(help="A host name to answer under, in place of localhost. May be repeated."),
     ] = None,
+    min_confidence: options.MinConfidence = None,
+    fallback: options.Fallback = None,
 ) -> None:
     """Serve a model over HTTP, with a page to try it on."""
     from bushu.serve import run
 
-    run(bushu.load(model), host=host, port=port, allow_origin=allow_origin, allow_host=allow_host)
+    run(
+        bushu.load(model),
+        host=host,
+        port=port,
+        allow_origin=allow_origin,
+        allow_host=allow_host,
+        min_confidence=min_confidence,
+        fallback=fallback and options.as_typed(fallback),
+    )
 
 
 def radicals(

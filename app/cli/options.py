@@ -38,6 +38,14 @@ Encoding = Annotated[str | None, Option(help="Such as utf-8, gb18030, big5 or cp
 NoHeader = Annotated[bool, Option("--no-header", help="The first row is data.")]
 Stars = Annotated[str | None, Option(help="Map ratings to classes: 1-2=negative,4-5=positive.")]
 
+MinConfidence = Annotated[
+    float | None, Option(help="From 0 to 1. A text under it gets no label, and the flag unsure.")
+]
+Fallback = Annotated[
+    str | None,
+    Option(metavar="LABEL", help="The label for a text that is flagged unsure, such as other."),
+]
+
 Lang = Annotated[str | None, Option(help="zh, ja or en. By default it is told from the text.")]
 Epochs = Annotated[int | None, Option(help="The most passes over the data.")]
 Seed = Annotated[int, Option(help="The same seed gives the same model.")]

@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Sequence
 
-from bushu.core.messages import Wording
+from bushu.core.messages import Message, Wording
 from bushu.core.progress.console import Console
 from bushu.core.terminal import for_terminal
 
@@ -19,6 +19,10 @@ def console() -> Console:
 
 def note(line: str) -> None:
     print(for_terminal(line), file=sys.stderr, flush=True)
+
+
+def tell(message: Message) -> None:
+    note(WORDING.render(message))
 
 
 def print_json(value: object) -> None:

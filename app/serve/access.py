@@ -14,6 +14,8 @@ from bushu.serve.answers import refusal
 
 Names = str | Iterable[str] | None
 
+LOOPBACK_NAMES = ("localhost", "*.localhost", "127.0.0.1", "::1")
+
 _NAME = r"[\w.-]+|\[[\da-f:.]+\]"
 _HOST = re.compile(rf"(\*|(?:\*\.)?(?:{_NAME}))(?::\d+)?", re.ASCII)
 _ORIGIN = re.compile(rf"\*|[a-z][a-z\d+.-]*://(?:{_NAME})(?::\d+)?", re.ASCII)
@@ -21,16 +23,46 @@ _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 def restrict(app: FastAPI, allow_origin: Names, allow_host: Names) -> None:
-    if origins := list(map(_origin, _listed(allow_origin))):
+    if origins := list(map(_origin, listed(allow_origin))):
         app.add_middleware(
             CORSMiddleware,
             allow_origins=origins,
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
-            expose_headers=["Content-Disposition", "Bushu-Notes"],
+            expose_headers=["Content-Disposition", "Bushu-Notes", "Bushu-Warning"],
         )
-    if hosts := list(map(_host, _listed(allow_host))):
+    if hosts := list(map(_host, listed(allow_host))):
         app.add_middleware(_HostCheck, hosts=hosts)
+
+
+def refuse_foreign_posts(app: FastAPI, allow_origin: Names) -> None:
+    """CORS only hides the answer: any site's page could still make the server work on a form."""
+    app.add_middleware(_OriginCheck, origins=list(map(_origin, listed(allow_origin))))
+
+
+class _OriginCheck:
+    def __init__(self, app: ASGIApp, origins: list[str]) -> None:
+        self.app, self._origins = app, origins
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST" or self._allows(Headers(scope=scope)):
+            await self.app(scope, receive, send)
+            return
+        message = Message(
+            "This server takes no requests from another site's pages. {option} lets a site in.",
+            option="--allow-origin",
+        )
+        await refusal(403, message, None)(scope, receive, send)
+
+    def _allows(self, headers: Headers) -> bool:
+        origin = headers.get("origin")
+        # A browser names the origin of every POST, so one without it is a program's.
+        if origin is None or origin in self._origins or "*" in self._origins:
+            return True
+        # Where the browser says whether the page is the server's own, a proxy may change the host.
+        if site := headers.get("sec-fetch-site"):
+            return site == "same-origin"
+        return origin.partition("://")[2] == headers.get("host", "").lower()
 
 
 class _HostCheck:
@@ -54,7 +86,7 @@ class _HostCheck:
         )
 
 
-def _listed(names: Names) -> list[str]:
+def listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
 

@@ -1,6 +1,7 @@
 // Every sentence is in page.html, marked with the states in which it shows.
 const SCORES_SHOWN = 6;
 const thresholds = new Map(settings.thresholds);
+let uiLang = settings.uiLang;
 const $ = id => document.getElementById(id);
 
 function setState(root, state) {
@@ -38,9 +39,10 @@ function scoreRows(probabilities, given) {
   });
 }
 
-function showPrediction(text, { labels, confidence, flags, probabilities, explanation }) {
-  $("label").replaceChildren(...labels.map(label => element("span", "chip accent", label)));
-  $("no-label").hidden = labels.length > 0;
+function showPrediction(text, { label, labels, confidence, flags, probabilities, explanation }) {
+  $("label").replaceChildren(...labels.map(name => element("span", "chip accent", name)));
+  $("no-label").hidden = label === null || labels.length > 0;
+  $("withheld").hidden = label !== null;
   $("confidence").textContent = percent(confidence);
   for (const notice of document.querySelectorAll("[data-flag]")) {
     notice.hidden = !flags.includes(notice.dataset.flag);
@@ -53,6 +55,9 @@ function showPrediction(text, { labels, confidence, flags, probabilities, explan
   setState($("answer"), flags.includes("empty") ? "empty" : "done");
 }
 
+// Draws the latest answer, also on the page of another language.
+let showAnswer = () => {};
+
 async function classify() {
   const text = $("text").value;
   const response = await fetch("predict", {
@@ -62,18 +67,21 @@ async function classify() {
   }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (text !== $("text").value) return;
-  if (answer?.predictions) showPrediction(text, answer.predictions[0]);
-  else setState($("answer"), response?.status === 413 ? "too-large" : "unanswered");
+  showAnswer = answer?.predictions
+    ? () => showPrediction(text, answer.predictions[0])
+    : () => setState($("answer"), response?.status === 413 ? "too-large" : "unanswered");
+  showAnswer();
 }
 
 let pause;
-$("text").oninput = () => {
+function classifySoon() {
   clearTimeout(pause);
   pause = setTimeout(classify, 150);
-};
+}
 
 // Labelling files
 
+const jobs = [];  // The latest first.
 // One at a time, as the server takes them. More would use up the browser's connections.
 let queue = Promise.resolve();
 
@@ -81,90 +89,174 @@ let queue = Promise.resolve();
 class Job {
   constructor(file) {
     this.file = file;
+    this.result = { state: "waiting" };
+    this.makeCard();
+  }
+
+  // From the page's template, so in its language. The options of an earlier card are kept.
+  makeCard() {
+    const options = this.form ? new FormData(this.form) : [];
     this.card = $("job").content.firstElementChild.cloneNode(true);
     this.form = this.find("form");
-    for (const slot of this.card.querySelectorAll("[data-name]")) slot.textContent = file.name;
+    for (const [name, value] of options) this.setOption(name, value);
+    for (const slot of this.card.querySelectorAll("[data-name]")) slot.textContent = this.file.name;
     this.find(".cancel").onclick = () => {
       this.controller.abort();
-      setState(this.card, "cancelled");
+      this.show({ state: "cancelled" });
     };
     this.find(".retry").onclick = () => this.start();
     this.form.onsubmit = event => {
       event.preventDefault();
       this.start();
     };
+    this.show(this.result);
   }
 
   find(selector) {
     return this.card.querySelector(selector);
   }
 
+  setOption(name, value) {
+    const field = this.form.elements[name];
+    if (field.type === "checkbox") field.checked = true;
+    else field.value = value;
+  }
+
   start() {
-    const body = new FormData(this.form);
-    if (!body.get("output_format")) body.delete("output_format");
-    body.set("explain", $("explain").checked);
-    body.set("file", this.file);
-    this.controller = new AbortController();
-    const { signal } = this.controller;
-    setState(this.card, "waiting");
-    queue = queue.then(async () => {
+    this.body = new FormData(this.form);
+    if (!this.body.get("output_format")) this.body.delete("output_format");
+    this.body.set("explain", $("explain").checked);
+    this.body.set("file", this.file);
+    this.show({ state: "waiting" });
+    this.enqueue(async signal => {
+      this.show({ state: "running" });
+      const result = await this.send(signal);
       if (signal.aborted) return;
-      setState(this.card, "running");
-      const state = await this.send(body, signal).catch(() => "unanswered");
-      if (signal.aborted) return;
-      setState(this.card, state);
-      const isLatest = this.card === $("jobs").firstElementChild;
-      if (isLatest || state !== "done") this.card.scrollIntoView({ block: "nearest" });
+      this.show(result);
+      if (result.state === "done") this.find("a").click();
+      if (this === jobs[0] || result.state !== "done") this.card.scrollIntoView({ block: "nearest" });
+      this.reword();
     });
   }
 
-  // Gives the state in which it ends.
-  async send(body, signal) {
-    if (this.file.size > settings.maxUploadBytes) return "too-large";
-    if (!await isReadable(this.file)) return "unreadable";
-    const response = await fetch(`label?ui_lang=${settings.uiLang}`, { method: "POST", body, signal });
-    if (response.status === 413) return "too-large";
-    return response.ok ? this.deliver(response) : this.explain(await response.json());
+  // The server words its notes, so another language takes another request. Meanwhile the result stays.
+  reword() {
+    if (!this.result.lang || this.result.lang === uiLang) return;
+    this.enqueue(async signal => {
+      const result = await this.send(signal);
+      if (!signal.aborted && result.state === this.result.state) this.show(result);
+    });
   }
 
-  async deliver(response) {
-    const link = this.find("a");
-    URL.revokeObjectURL(link.href);
-    link.href = URL.createObjectURL(await response.blob());
-    link.download = this.find("a [data-name]").textContent = downloadName(response);
-    this.find(".notes").replaceChildren(...notesOf(response).map(note => element("li", "", note)));
-    link.click();
-    return "done";
+  enqueue(work) {
+    this.controller?.abort();
+    this.controller = new AbortController();
+    const { signal } = this.controller;
+    queue = queue.then(() => signal.aborted || work(signal));
   }
 
-  explain({ detail, option, choices = [], samples = [], sheet }) {
-    if (typeof detail !== "string") return "unanswered";
-    for (const slot of this.card.querySelectorAll("[data-detail]")) slot.textContent = detail;
+  async send(signal) {
+    if (this.file.size > settings.maxUploadBytes) return { state: "too-large" };
+    if (!await isReadable(this.file)) return { state: "unreadable" };
+    const lang = uiLang;
+    try {
+      const response = await fetch(`label?ui_lang=${lang}`, { method: "POST", body: this.body, signal });
+      if (response.status === 413) return { state: "too-large" };
+      return { lang, ...(response.ok ? await delivery(response) : this.refusal(await response.json())) };
+    } catch {
+      return { state: "unanswered" };
+    }
+  }
+
+  refusal(problem) {
+    if (typeof problem.detail !== "string") return { state: "unanswered" };
+    return { ...problem, state: this.captions(problem).length ? "question" : "refused" };
+  }
+
+  // Of the buttons that would settle a refusal.
+  captions({ option, choices = [] }) {
     const field = this.form.elements[option];
-    if (!field) return "refused";
-    const isCheckbox = field.type === "checkbox";
-    const captions = isCheckbox ? [field.labels[0].textContent.trim()] : choices;
-    const buttons = choiceButtons(captions, samples, caption => {
-      if (isCheckbox) field.checked = true;
-      else field.value = caption;
+    if (!field) return [];
+    return field.type === "checkbox" ? [field.labels[0].textContent.trim()] : choices;
+  }
+
+  show(result) {
+    this.result = result;
+    const { state, detail = "", notes = [], table, name, option, samples = [], sheet } = result;
+    for (const slot of this.card.querySelectorAll("[data-detail]")) slot.textContent = detail;
+    this.find(".notes").replaceChildren(...notes.map(note => element("li", "", note)));
+    if (table) {
+      URL.revokeObjectURL(this.address);
+      this.address = URL.createObjectURL(table);
+      Object.assign(this.find("a"), { href: this.address, download: name });
+      this.find("a [data-name]").textContent = name;
+    }
+    const buttons = choiceButtons(this.captions(result), samples, caption => {
+      this.setOption(option, caption);
       // The choices are that sheet's, and another may have a column of the same name.
-      if (sheet) this.form.elements.sheet.value = sheet;
+      if (sheet) this.setOption("sheet", sheet);
       this.start();
     });
     this.find(".choices").replaceChildren(...buttons);
-    return buttons.length ? "question" : "refused";
+    setState(this.card, state);
   }
 }
 
-function add(files) {
-  const jobs = Array.from(files, file => new Job(file));
-  $("jobs").prepend(...jobs.map(job => job.card));
-  for (const job of jobs) job.start();
-  jobs[0]?.card.scrollIntoView({ block: "nearest" });
+async function delivery(response) {
+  const detail = decodeURIComponent(response.headers.get("Bushu-Warning") ?? "");
+  return {
+    state: detail ? "doubtful" : "done",
+    detail,
+    notes: notesOf(response),
+    name: downloadName(response),
+    table: await response.blob(),
+  };
 }
 
-$("file").onchange = () => {
-  add($("file").files);
-  $("file").value = "";
-};
+function add(files) {
+  const added = Array.from(files, file => new Job(file));
+  jobs.unshift(...added);
+  $("jobs").prepend(...added.map(job => job.card));
+  for (const job of added) job.start();
+  added[0]?.card.scrollIntoView({ block: "nearest" });
+}
+
+// Changing the language, without a reload that would lose the text and the results
+
+async function changeLanguage(event) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;  // For a new tab or window.
+  event.preventDefault();
+  const address = new URL(event.currentTarget.href);
+  const response = await fetch(address).catch(() => null);
+  if (!response?.ok) return setState($("answer"), "unanswered");
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const [text, explain] = [$("text").value, $("explain").checked];
+  for (const part of [".masthead", "main"]) {
+    document.querySelector(part).replaceWith(page.querySelector(part));
+  }
+  document.documentElement.lang = page.documentElement.lang;
+  history.replaceState(null, "", address);
+  uiLang = address.searchParams.get("ui_lang");
+  $("text").value = text;
+  $("explain").checked = explain;
+  showAnswer();
+  for (const job of jobs) {
+    job.makeCard();
+    job.reword();
+  }
+  $("jobs").append(...jobs.map(job => job.card));
+  listen();
+  document.querySelector(".languages [aria-current]").focus();
+}
+
+function listen() {
+  $("text").oninput = classifySoon;
+  $("file").onchange = () => {
+    add($("file").files);
+    $("file").value = "";
+  };
+  for (const link of document.querySelectorAll(".languages a")) link.onclick = changeLanguage;
+}
+
+listen();
 acceptDrops(add);

@@ -25,6 +25,7 @@ from bushu.serve.uploads import Upload
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"model": schema.Problem, "description": "The body cannot be parsed, or a wrong host."},
+    403: {"model": schema.Problem, "description": "It came from another site's page."},
     413: {"model": schema.Problem, "description": "The body is too large."},
     422: {"model": schema.Problem, "description": "The request is not valid."},
 }
@@ -35,7 +36,11 @@ _TABLE: dict[int | str, dict[str, Any]] = {
             "Bushu-Notes": {
                 "description": "How the table was read, and the counts. Percent-encoded lines.",
                 "schema": {"type": "string"},
-            }
+            },
+            "Bushu-Warning": {
+                "description": "Why the result may be of no use, if so. Percent-encoded.",
+                "schema": {"type": "string"},
+            },
         },
     },
     503: {"model": schema.Problem, "description": "The server is stopping."},
@@ -43,7 +48,12 @@ _TABLE: dict[int | str, dict[str, Any]] = {
 
 
 def create_app(
-    classifier: Classifier, *, allow_origin: access.Names = None, allow_host: access.Names = None
+    classifier: Classifier,
+    *,
+    allow_origin: access.Names = None,
+    allow_host: access.Names = None,
+    min_confidence: float | None = None,
+    fallback: str | None = None,
 ) -> FastAPI:
     """An ASGI application, to run under any server or to mount in a larger one.
 
@@ -51,14 +61,19 @@ def create_app(
         classifier: The model to serve.
         allow_origin: Sites whose pages may call it, such as `https://example.com`, or `*`.
         allow_host: The only names to answer under, such as `*.example.com`. By default, any.
+        min_confidence: A text under it gets no label, as in `Classifier.predict`.
+        fallback: The label for such a text.
     """
     # The interactive docs are off since they load scripts from another host.
     app = FastAPI(title="bushu", version=metadata.version("bushu"), docs_url=None, redoc_url=None)
     app.add_middleware(BodyLimit, limits=serving_limits)
+    allow_origin = access.listed(allow_origin)
+    access.refuse_foreign_posts(app, allow_origin)
     access.restrict(app, allow_origin, allow_host)
     jobs = app.state.jobs = JobQueue()
     page = cache(partial(render_page, classifier))
-    classifier.predict(["warm up"])
+    abstention: dict[str, Any] = {"min_confidence": min_confidence, "fallback": fallback}
+    classifier.predict(["warm up"], **abstention)
 
     @app.exception_handler(RequestValidationError)
     async def refuse(request: Request, error: RequestValidationError) -> Response:
@@ -82,19 +97,20 @@ def create_app(
             lang=lang,
             labels=classifier.labels,
             thresholds=classifier.thresholds,
+            **abstention,
         )
 
     @app.post("/predict", response_model=schema.PredictResponse, responses=_REFUSALS)
     async def predict(body: schema.PredictRequest) -> Response:
         """Label texts. The predictions come in the same order."""
-        return await anyio.to_thread.run_sync(_predict, classifier, body)
+        return await anyio.to_thread.run_sync(_predict, classifier, body, abstention)
 
     @app.post("/label", response_class=FileResponse, responses=_TABLE | _REFUSALS)
     async def label(
         request: Request,
         file: UploadFile,
         explain: Annotated[bool, Form()] = False,
-        text_column: Annotated[str | None, Form()] = None,
+        text_column: Annotated[list[str] | None, Form()] = None,
         sheet: Annotated[str | None, Form()] = None,
         encoding: Annotated[str | None, Form()] = None,
         no_header: Annotated[bool, Form()] = False,
@@ -104,8 +120,9 @@ def create_app(
         """Give a table back with the columns prediction, confidence and flags."""
         upload = Upload(file.file, file.filename or "", output_format)
         job = partial(
-            upload.label, classifier, explain=explain, text_column=text_column or None,
-            sheet=sheet or None, encoding=encoding or None, no_header=no_header,
+            upload.label, classifier, explain=explain, sheet=sheet or None,
+            text_column=list(filter(None, text_column or ())) or None, encoding=encoding or None,
+            no_header=no_header, **abstention,
         )  # fmt: skip
         try:
             await jobs.run(job, request.receive)
@@ -127,9 +144,11 @@ def _fault(error: Exception) -> tuple[int, Message]:
     return 500, Message("The server failed on this file. Its log says why.")
 
 
-def _predict(classifier: Classifier, body: schema.PredictRequest) -> Response:
+def _predict(
+    classifier: Classifier, body: schema.PredictRequest, abstention: dict[str, Any]
+) -> Response:
     texts = [text or "" for text in body.texts]
-    predictions, scores = classifier._predictor.predict_with_scores(texts)
+    predictions, scores = classifier.predict_with_proba(texts, **abstention)
     answers = [
         vars(prediction)
         | {

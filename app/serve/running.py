@@ -2,6 +2,7 @@
 
 import socket
 import sys
+from ipaddress import ip_address
 
 import uvicorn
 from fastapi import FastAPI
@@ -9,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from bushu.classifier import Classifier
 from bushu.core.errors import BushuError
-from bushu.serve.access import Names
+from bushu.serve.access import LOOPBACK_NAMES, Names
 from bushu.serve.jobs import JobQueue
 from bushu.serve.routes import create_app
 
@@ -24,12 +25,26 @@ def run(
     port: int = 8000,
     allow_origin: Names = None,
     allow_host: Names = None,
+    min_confidence: float | None = None,
+    fallback: str | None = None,
 ) -> None:
-    """Serve until interrupted. `allow_origin` and `allow_host` are those of `create_app`."""
-    app = create_app(classifier, allow_origin=allow_origin, allow_host=allow_host)
+    """Serve until interrupted. The other options are those of `create_app`.
+
+    On a loopback address it answers only under loopback names, unless `allow_host` gives others.
+    Else any site could point a name of its own at this computer, and read the answers.
+    """
     with listen(host, port) as listener:
+        bound, port = listener.getsockname()[:2]
+        if not allow_host and ip_address(bound).is_loopback:
+            allow_host = [*LOOPBACK_NAMES, host]
+        app = create_app(
+            classifier,
+            allow_origin=allow_origin,
+            allow_host=allow_host,
+            min_confidence=min_confidence,
+            fallback=fallback,
+        )
         address = f"[{host}]" if ":" in host else host
-        port = listener.getsockname()[1]
         print(f"Serving on http://{address}:{port}", file=sys.stderr, flush=True)
         serve_until_interrupted(app, listener)
 

@@ -40,7 +40,7 @@ class Explanation(BaseModel):
 
 
 class Prediction(BaseModel):
-    label: str | None = Field(description="Null for an empty text.")
+    label: str | None = Field(description="Null for an empty text, or under the least confidence.")
     labels: list[str] = Field(description="Each label given. `label` joins them by commas.")
     confidence: float
     probabilities: dict[str, float]
@@ -58,6 +58,8 @@ class Health(BaseModel):
     lang: str
     labels: list[str]
     thresholds: dict[str, float] | None = Field(None, description="Of a multi-label model only.")
+    min_confidence: float | None = Field(None, description="Under it, a label is withheld.")
+    fallback: str | None = Field(None, description="What is given in its place.")
 
 
 class Problem(BaseModel):

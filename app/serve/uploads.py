@@ -48,10 +48,13 @@ class Upload:
         return with_fields(message, self._names)
 
     def response(self, words: Wording) -> FileResponse:
-        *others, summary = self._notes
+        *others, summary = [note for note in self._notes if "is_warning" not in note.fields]
+        headers = notes_header([*others[: _MOST_NOTES - 1], summary], words)
+        for warning in (note for note in self._notes if "is_warning" in note.fields):
+            headers["Bushu-Warning"] = quote(words.render(warning))
         return FileResponse(
             self._output,
-            headers=notes_header([*others[: _MOST_NOTES - 1], summary], words),
+            headers=headers,
             media_type="application/octet-stream",
             filename=self._download,
             background=BackgroundTask(self.discard),
