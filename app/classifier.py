@@ -253,17 +253,19 @@ class Classifier:
                     count=unfamiliar,
                 )
             )
-        if seen_share := self._manifest.seen.share_of(self.encoder.normalise(examples.texts)):
+        if seen_proportion := self._manifest.seen.proportion_of(
+            self.encoder.normalise(examples.texts)
+        ):
             monitor.note(
                 Message(
                     "The model was trained on about {share:.0%} of these texts, so it will score "
                     "lower on new ones.",
-                    share=seen_share,
+                    share=seen_proportion,
                 )
             )
         if report is not None:
             name = Path(self._manifest.source).name
-            facts = self._report_facts(name, examples, examples, scores, seen_share)
+            facts = self._report_facts(name, examples, examples, scores, seen_proportion)
             write_report(report, facts, ui_lang=ui_lang)
         return task.evaluate(scores, examples.labels)
 
@@ -357,7 +359,12 @@ class Classifier:
         saving.write_model(self._scorer, path, max_bytes)
 
     def _report_facts(
-        self, name: str, examples: Examples, scored: Examples, scores: NDArray, seen_share: float
+        self,
+        name: str,
+        examples: Examples,
+        scored: Examples,
+        scores: NDArray,
+        seen_proportion: float,
     ) -> ReportFacts:
         step = max(1, len(examples.texts) // self._predictor.affordable_explanations)
         return ReportFacts(
@@ -369,7 +376,7 @@ class Classifier:
             normalised=self.encoder.normalise(examples.texts),
             scored=scored,
             scores=scores,
-            seen_share=seen_share,
+            seen_proportion=seen_proportion,
             explanations=self.explain(examples.texts[::step]),
         )
 

@@ -30,7 +30,7 @@ from bushu.classify.runtime.kernel_scorer import KernelScorer, compiled_kernel
 from bushu.classify.runtime.loading import open_model
 from bushu.classify.runtime.numpy_scorer import NumpyScorer
 from bushu.classify.tasks.metrics import calibration_error, wilson_interval
-from bushu.classify.training.fitting import fit
+from bushu.classify.training.run import fit
 from bushu.classify.training.settings import check_settings
 from bushu.core.progress import Monitor
 from bushu.tables.examples import Examples
@@ -76,7 +76,7 @@ def run_bushu(data: Path, name: str, seed: int, in_traditional: bool = False) ->
         "bytes": path.stat().st_size,
         "exported": accuracy((p.label for p in small), test.labels),
         "agreement": accuracy((p.label for p in small), [str(p.label) for p in full]),
-        "shares": outcome.blend_shares,
+        "shares": outcome.member_weights,
         "confidence": [round(p.confidence, 3) for p in full],
         "correct": [int(p.label == label) for p, label in zip(full, test.labels, strict=True)],
     }

@@ -24,7 +24,7 @@ class SeenTexts:
     def including(self, normalised: Iterable[str]) -> "SeenTexts":
         return SeenTexts(tuple(sorted(_hashes(normalised).union(self.hashes))[:_KEPT]))
 
-    def share_of(self, normalised: Iterable[str]) -> float:
+    def proportion_of(self, normalised: Iterable[str]) -> float:
         """About how many of these distinct texts were seen, or 0 if too few to matter."""
         if not self.hashes:
             return 0.0

@@ -10,10 +10,10 @@ from scipy import sparse
 import bushu
 from bushu.classify.presets import CLASSIFIERS, preset_path
 from bushu.classify.presets.backbone import open_backbone
-from bushu.classify.training.dense_features import DenseFeatures, fold_into_lexicon, lexicon_blocks
-from bushu.classify.training.linear import presence_matrix
+from bushu.classify.training.block_scales import scaled_blocks
 from bushu.datasets.text.ngrams import NgramIndex, frequent_ngrams
 from bushu.lexicon import BACKBONES, backbone_path
+from bushu.lexicon.features import lexicon_blocks, presence_matrix
 from bushu.lexicon.vectors import Block, Lexicon, word_splitter
 
 # No word of a test text is in a training text.
@@ -69,10 +69,10 @@ def test_a_head_folded_into_the_lexicon_gives_the_same_logits(sample):
     lexicon, rng = open_backbone("zh").lexicon, np.random.default_rng(0)
     presence = presence_matrix(lexicon.index, sample.texts[:30])
     targets = np.eye(2, dtype="float32")[rng.integers(0, 2, 30)]
-    blocks = lexicon_blocks(lexicon, presence)
-    features = DenseFeatures.weighed(blocks, presence, targets, np.arange(30))
+    blocks = lexicon_blocks(lexicon, sample.texts[:30])
+    features = scaled_blocks(blocks, presence, targets, np.arange(30))
     kernel = rng.normal(size=(features.values.shape[1], 3)).astype("float32")
-    scores, bias = fold_into_lexicon(lexicon, features, kernel)
+    scores, bias = features.folded(lexicon, kernel)
     np.testing.assert_allclose(presence @ scores + bias, features.values @ kernel, atol=1e-3)
 
 
@@ -80,7 +80,7 @@ def test_the_block_that_tells_the_labels_outweighs_one_that_does_not():
     rng = np.random.default_rng(0)
     useful, noise = rng.normal(size=(2, 200, 8))
     targets = np.eye(2, dtype="float32")[(useful[:, 0] > 0).astype(int)]
-    features = DenseFeatures.weighed(
+    features = scaled_blocks(
         [noise, useful], sparse.eye_array(200, format="csr"), targets, np.arange(200)
     )
     assert features.scales[8] > 4 * features.scales[0]
@@ -142,7 +142,7 @@ def test_a_backbone_in_keras_gives_its_lexicons_vectors_and_takes_a_head(tmp_pat
 
     backbone, lexicon = bushu.load_backbone("ja"), open_backbone("ja").lexicon
     texts, encoder = ["部屋が汚い、汚い", "最高"], backbone.encoder
-    expected = np.hstack(lexicon_blocks(lexicon, presence_matrix(lexicon.index, texts)))
+    expected = np.hstack(lexicon_blocks(lexicon, texts))
     vectors = backbone.predict_on_batch(encoder.encode(texts))
     np.testing.assert_allclose(vectors[:, : expected.shape[1]], expected, atol=1e-4)
 

@@ -160,12 +160,12 @@ def test_the_estimator_answers_in_the_form_that_it_was_taught():
 
 
 def test_each_label_is_calibrated_by_itself():
-    from bushu.classify.training.blend import fit_blend
+    from bushu.classify.training.ensemble_weights import fit_ensemble_weights
 
     rng, task = np.random.default_rng(0), MultiLabel(("common", "rare"))
     truth = rng.normal([0, -4], 2, (30_000, 2))
     targets = rng.random(truth.shape) < task.probabilities(truth)
     parts = {"distorted": truth * [3, 0.5] + [1, 2]}
-    blend = fit_blend(task, parts, targets.astype(np.float32), {"distorted": 1})
+    blend = fit_ensemble_weights(task, parts, targets.astype(np.float32), {"distorted": 1})
     found, expected = map(task.probabilities, (blend.logits(parts), truth))
     np.testing.assert_allclose(found, expected, atol=0.03)

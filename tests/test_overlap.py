@@ -14,8 +14,8 @@ def numbered(start, stop):
 
 def test_a_small_set_is_known_exactly():
     seen = SeenTexts().including(numbered(0, 60)).including(numbered(60, 100))
-    assert seen.share_of(numbered(50, 250)) == 0.25
-    assert seen.share_of(numbered(97, 110)) == seen.share_of(numbered(90, 300)) == 0
+    assert seen.proportion_of(numbered(50, 250)) == 0.25
+    assert seen.proportion_of(numbered(97, 110)) == seen.proportion_of(numbered(90, 300)) == 0
     assert seen.are_among(numbered(10, 500)) and not seen.are_among(numbered(50, 500))
     assert not SeenTexts().are_among(numbered(0, 10))
 
@@ -23,7 +23,7 @@ def test_a_small_set_is_known_exactly():
 def test_a_large_set_is_known_by_a_sample():
     seen = SeenTexts().including(numbered(0, 40_000))
     assert len(seen.hashes) == 4000
-    assert seen.share_of(numbered(37_000, 47_000)) == pytest.approx(0.3, abs=0.05)
+    assert seen.proportion_of(numbered(37_000, 47_000)) == pytest.approx(0.3, abs=0.05)
     assert not seen.are_among(numbered(37_000, 47_000))
 
 

@@ -15,7 +15,7 @@ from bushu.datasets.text.encoder import TextEncoder
 from bushu.datasets.text.pipeline import Pipeline
 from bushu.datasets.text.radicals import bundled_table
 
-ARCHITECTURES = {name: each for name, each in MODELS.items() if each.fitting == "end-to-end"}
+ARCHITECTURES = {name: each for name, each in MODELS.items() if not each.is_ensemble}
 
 IDS = 2000
 

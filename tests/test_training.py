@@ -8,9 +8,9 @@ from conftest import AWKWARD, sample_path
 import bushu
 from bushu.classify.experiments.statistics import paired_test
 from bushu.classify.tasks import SingleLabel
-from bushu.classify.training.blend import fit_blend
 from bushu.classify.training.corpus import starting_point
-from bushu.classify.training.fitting import fit
+from bushu.classify.training.ensemble_weights import fit_ensemble_weights
+from bushu.classify.training.run import fit
 from bushu.classify.training.settings import check_settings
 from bushu.core.progress import Monitor
 from bushu.tables.examples import read_examples
@@ -35,7 +35,7 @@ def test_the_blend_finds_the_informative_model_and_calibrates_it():
     classes = (truth + rng.gumbel(size=truth.shape)).argmax(axis=1)
     parts = {"overconfident": 4 * truth, "noise": rng.normal(size=truth.shape)}
     task = SingleLabel(("a", "b", "c"))
-    blend = fit_blend(task, parts, np.eye(3)[classes], dict.fromkeys(parts, 1))
+    blend = fit_ensemble_weights(task, parts, np.eye(3)[classes], dict.fromkeys(parts, 1))
     np.testing.assert_allclose(list(blend.weights.values()), [[0.25] * 3, [0] * 3], atol=0.025)
     np.testing.assert_allclose(
         task.probabilities(blend.logits(parts)), task.probabilities(truth), atol=0.04

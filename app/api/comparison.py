@@ -16,7 +16,7 @@ from bushu.classify.backend import require_training
 from bushu.classify.experiments.statistics import Run, summarise
 from bushu.classify.models.registry import DEFAULT_MODEL, MODELS
 from bushu.classify.tasks import task_for
-from bushu.classify.training.fitting import fit
+from bushu.classify.training.run import fit
 from bushu.classify.training.settings import Settings, check_settings
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath, atomic_write, check_output

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from bushu.classifier import Classifier
 from bushu.classify.backend import require_training
 from bushu.classify.runtime import saving
-from bushu.classify.training.fitting import fit
+from bushu.classify.training.run import fit
 from bushu.classify.training.settings import AUTO, Settings, Teacher, check_settings
 from bushu.core.errors import BushuError, require
 from bushu.core.files import StrPath, check_output
@@ -136,7 +136,7 @@ def _check_teacher(teacher: StrPath | None, unlabelled: Any, settings: Settings)
             teacher=Option("teacher"),
             unlabelled=Option("unlabelled"),
         )
-    if teacher is not None and settings.architecture.fitting != "blended":
+    if teacher is not None and not settings.architecture.is_ensemble:
         raise BushuError("{model} cannot learn from a teacher.", model=settings.model)
     if teacher is not None:
         require("teacher", "Learning from a teacher", "transformers", "torch")

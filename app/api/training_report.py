@@ -21,11 +21,11 @@ def write_training_report(
         svm=_svm_evaluation(classifier.encoder.normalise(examples.texts), examples, outcome),
         losses=[(epoch.training_loss, epoch.validation_loss) for epoch in outcome.curve],
         best_epoch=outcome.best_epoch,
-        blend_shares=outcome.blend_shares,
+        member_weights=outcome.member_weights,
     )
     scored = examples.take(outcome.validation_rows)
     facts = classifier._report_facts(
-        name, examples, scored, outcome.validation_scores, outcome.seen_share
+        name, examples, scored, outcome.validation_scores, outcome.seen_proportion
     )
     write_report(path, facts, training, ui_lang)
 

@@ -19,7 +19,7 @@ from bushu.datasets.text.words import WordSplitter
 from bushu.lexicon import BACKBONES, backbone_path
 
 Floats = NDArray[np.float32]
-# A value is one of 15 steps, each this share of its row's root mean square.
+# A value is one of 15 steps, each this multiple of its row's root mean square.
 _STEP, _LARGEST = 0.65, 7
 _LEVELS_PER_DOUBLING = 8
 
@@ -57,12 +57,12 @@ class Lexicon:
     index: NgramIndex
     blocks: Mapping[str, Block]
     # For each id, about how often a character of running text ends that n-gram.
-    shares: Floats
+    frequencies: Floats
 
     def to_arrays(self) -> dict[str, NDArray]:
         arrays: dict[str, NDArray] = {
             "ngram_gaps": to_gaps(self.index.keys),
-            "shares": _to_levels(self.shares) // 8,
+            "shares": _to_levels(self.frequencies) // 8,
         }
         for name, block in self.blocks.items():
             nibbles = (block.steps + 8).astype(np.uint8)

@@ -9,9 +9,9 @@ import teachers
 import words as word_lists
 from numpy.typing import NDArray
 
-from bushu.classify.training.linear import presence_matrix
 from bushu.datasets.text import ngrams
 from bushu.datasets.text.characters import Characters
+from bushu.lexicon.features import presence_matrix
 from bushu.lexicon.vectors import Block, Lexicon
 
 WIDTHS = {"zh": {"field": 64, "meaning": 48}, "ja": {"field": 96, "meaning": 48}}

@@ -7,8 +7,8 @@ from corpora import Sources
 from students import train_with
 
 from bushu.classify.presets.backbone import Backbone
-from bushu.classify.training.linear import presence_matrix
 from bushu.datasets.text.ngrams import FIRST_ID, NgramIndex
+from bushu.lexicon.features import presence_matrix
 from bushu.lexicon.vectors import Block, Lexicon
 
 _NGRAMS = 130_000
@@ -38,7 +38,7 @@ def with_polarity(backbone: Backbone, sources: Sources) -> Lexicon:
     vectors /= (presence @ vectors).std(axis=0)
     shares = np.bincount(presence.indices, minlength=len(index)) / sum(map(len, texts))
     of_words = index.find(words.index.keys)
-    shares[of_words] = np.maximum(shares[of_words], words.shares[FIRST_ID:])
+    shares[of_words] = np.maximum(shares[of_words], words.frequencies[FIRST_ID:])
     importance = ((vectors**2).sum(axis=1) * shares)[FIRST_ID:]
     kept = np.sort(np.argsort(-importance, kind="stable")[:_NGRAMS])
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bushu.classify.backend import seeded, start_training
 from bushu.classify.formats.manifest import Manifest
-from bushu.classify.presets.backbone import READER_ARRAYS
+from bushu.classify.presets.backbone import PRETRAINED_ARRAYS
 
 _LENGTH, _WIDTH, _PIECES, _EPOCHS = 32, 48, 40_000, 6
 
@@ -46,4 +46,4 @@ def distil_reader(
         polarity = keras.losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=-1)
         model.compile(keras.optimizers.AdamW(rate, 0.01), ["mse", polarity], [2.0, polarity_weight])
         model.fit(tokens, [states, labels], batch_size=64, epochs=_EPOCHS, verbose=2)
-    return {name: arrays_of(model)[name] for name in READER_ARRAYS}
+    return {name: arrays_of(model)[name] for name in PRETRAINED_ARRAYS}

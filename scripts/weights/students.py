@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from bushu.classify.presets.backbone import Backbone
-from bushu.classify.training.fitting import fit
 from bushu.classify.training.outcome import Outcome
+from bushu.classify.training.run import fit
 from bushu.classify.training.settings import check_settings
 from bushu.core.progress import Monitor
 from bushu.tables.examples import read_examples

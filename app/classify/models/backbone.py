@@ -29,6 +29,6 @@ def to_keras(backbone: Backbone) -> keras.Model:
     model = keras.Model(
         inputs, keras.layers.Concatenate()(outputs), name=f"{encoder.lang}_backbone"
     )
-    put_arrays(model, backbone.reader)
+    put_arrays(model, backbone.region_weights)
     model.encoder = encoder
     return model

@@ -25,8 +25,8 @@ class Architecture:
     backbone: str = ""
     head: str = "heads.dense_head"
     sizes: Mapping[str, int] = field(default_factory=dict)
-    # Whether one optimizer fits it all, or its parts are fitted apart and then blended.
-    fitting: Literal["end-to-end", "blended"] = "end-to-end"
+    # Its members are fitted apart and then weighted. Otherwise one optimizer fits it all.
+    is_ensemble: bool = False
     # It has `Weights`: it exports, runs without Keras, and is explained by attribution.
     exportable: bool = False
     needs_keras: bool = True
@@ -67,9 +67,9 @@ _REGION_SIZES = {"embedding": 128, "region": 7}
 
 _ENTRIES = [
     Architecture(
-        DEFAULT_MODEL, sizes={"embedding": 32, "features": 64}, fitting="blended", exportable=True
+        DEFAULT_MODEL, sizes={"embedding": 32, "features": 64}, is_ensemble=True, exportable=True
     ),
-    Architecture(LINEAR_MODEL, fitting="blended", exportable=True, needs_keras=False),
+    Architecture(LINEAR_MODEL, is_ensemble=True, exportable=True, needs_keras=False),
     _radical("radical", _RADICAL_SIZES),
     _radical("radical-highway", _RADICAL_SIZES),
     _radical("char-cnn", _RADICAL_SIZES | {"filters": 100}),

@@ -8,8 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from bushu.classify.suggestions.features import CHARACTERS_READ, Features, normalised_openings
+from bushu.classify.presets.backbone import normalise_for, open_backbone
 from bushu.classify.suggestions.posterior import Posterior
+from bushu.datasets.text.ngrams import NgramIndex, frequent_ngrams
+from bushu.lexicon import BACKBONES
+from bushu.lexicon.features import (
+    DenseFeatures,
+    Features,
+    lexicon_blocks,
+    presence_matrix,
+    unit_idf,
+)
 
 Key = TypeVar("Key")
 
@@ -22,6 +31,10 @@ _BORDER, _BORDER_WIDTH, _MARGIN_WIDTH = 0.4, 0.2, 0.2
 # A category with fewer rows is sought out, in up to one suggestion of so many.
 _FEW_ROWS, _SOUGHT_EVERY, _NAMED_ROWS = 5, 4, 20
 _MIN_RESEMBLANCE = 0.2
+# A text's opening tells enough for choosing it, and bounds the cost.
+_CHARACTERS_READ = 200
+# The variance of a block of the lexicon, and of one scalar, where the n-grams have 1.
+_BLOCK_VARIANCE, _SCALAR_VARIANCE = 0.4, 0.08
 
 
 def choose(
@@ -46,10 +59,10 @@ def choose(
     candidates = _candidates(texts, rng.permutation(pool).tolist(), answers, sought, count, lang)
     if not candidates or not count:
         return []
-    known = normalised_openings([*(texts[at] for at in labelled), *names.values()], lang)
+    known = _openings([*(texts[at] for at in labelled), *names.values()], lang)
     # The matrices are small, and BLAS's threads would only wait for one another.
     with threadpool_limits(1, "blas"):
-        features = Features.of([*known, *candidates], lang)
+        features = _features([*known, *candidates], lang)
         examples, titles, rows = (
             features[part]
             for part in np.split(np.arange(len(features)), [len(labelled), len(known)])
@@ -60,6 +73,22 @@ def choose(
         chosen.insert(place * _SOUGHT_EVERY - 1, row)
     positions = list(candidates.values())
     return [positions[row] for row in islice(dict.fromkeys(chosen), count)]
+
+
+def _openings(texts: Sequence[str], lang: str) -> list[str]:
+    return normalise_for(lang, [text.strip()[:_CHARACTERS_READ] for text in texts])
+
+
+def _features(normalised: Sequence[str], lang: str) -> Features:
+    """The mean row has length 1."""
+    presence = presence_matrix(NgramIndex(frequent_ngrams(normalised)[0]), normalised)
+    dense = None
+    if lang in BACKBONES:
+        blocks = lexicon_blocks(open_backbone(lang).lexicon, normalised)
+        variances = [_BLOCK_VARIANCE if b.shape[1] > 1 else _SCALAR_VARIANCE for b in blocks]
+        dense = DenseFeatures.of(blocks, variances)
+    features = Features.of(presence, unit_idf(presence, 2), dense)
+    return features.scaled((1 + (features.dense**2).sum(axis=1).mean()) ** -0.5)
 
 
 def _labelled_sample(
@@ -96,15 +125,15 @@ def _candidates(
         for name in sought[:_NAMED_ROWS]
         for position in islice((at for at in shuffled if name in texts[at]), _NAMED_ROWS)
     ]
-    taken = {"", *normalised_openings([texts[at] for at in labelled], lang)}
+    taken = {"", *_openings([texts[at] for at in labelled], lang)}
     found: dict[str, int] = {}
     characters, order = 0, [*shuffled[:_VARIED_SHORTLIST], *named, *shuffled[_VARIED_SHORTLIST:]]
     for start in range(0, len(order), 500):
         positions = order[start : start + 500]
-        openings = normalised_openings([texts[at] for at in positions], lang)
+        openings = _openings([texts[at] for at in positions], lang)
         for position, text in zip(positions, openings, strict=True):
             if text not in taken and found.setdefault(text, position) == position:
-                characters += min(len(text), CHARACTERS_READ)
+                characters += min(len(text), _CHARACTERS_READ)
         is_full = len(found) >= _MOST_CANDIDATES or characters >= _MOST_CHARACTERS
         if is_full and len(found) >= count:
             break

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 
-from bushu.classify.suggestions.features import Features
+from bushu.lexicon.features import Features
 
 _NOISE = 0.3
 
@@ -16,13 +16,13 @@ class Posterior:
         self._labelled = labelled
         kernel = labelled.kernel(labelled) + _NOISE * np.eye(len(labelled), dtype=np.float32)
         self._factor = linalg.cholesky(kernel, lower=True) if len(labelled) else kernel
-        self._shares = targets.sum(axis=0) / max(len(targets), 1)
-        self._deviations = targets - self._shares
+        self._proportions = targets.sum(axis=0) / max(len(targets), 1)
+        self._deviations = targets - self._proportions
 
     def means(self, rows: Features) -> NDArray:
         """`(rows, categories)`: near 1 where a category is expected, and near 0 where not."""
         weights = linalg.cho_solve((self._factor, True), self._deviations)
-        return rows.kernel_times(self._labelled, weights) + self._shares
+        return rows.kernel_times(self._labelled, weights) + self._proportions
 
     def most_informative(self, rows: Features, weights: NDArray, count: int) -> list[int]:
         """Each in turn is the row whose label would remove the most weighted variance from all.

@@ -1,4 +1,4 @@
-"""Training texts as a model sees them, and their split."""
+"""The training texts, their targets and their folds."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,9 +24,10 @@ from bushu.tables.examples import Examples
 
 @dataclass(frozen=True)
 class Corpus:
-    """Normalised texts, and an encoder that has not learnt them yet.
+    """Normalised texts, and an encoder whose vocabulary does not hold them yet.
 
-    The first rows have `targets`. Any others are labelled by `teach`, from a choice of the first.
+    The labelled rows come first, and have `targets`. Unlabelled rows may follow. `teach` gives
+    their targets, after learning from those of the labelled rows that its argument marks.
     """
 
     texts: list[str]
@@ -35,21 +36,21 @@ class Corpus:
     encoder: TextEncoder
     backbone: Backbone | None = None
     # The backbone's weights for the region branch, if they fit the encoder and the sizes.
-    reader: dict[str, Floats] = field(default_factory=dict)
+    region_weights: dict[str, Floats] = field(default_factory=dict)
     teach: Callable[[NDArray[np.bool_]], Floats] | None = None
 
     @classmethod
     def of(cls, examples: Examples, settings: Settings) -> "Corpus":
-        encoder, backbone, reader = starting_point(examples.texts, settings)
+        encoder, backbone, region_weights = starting_point(examples.texts, settings)
         task, texts = task_for(examples), encoder.normalise(examples.texts)
-        return cls(texts, task.targets(examples.labels), task, encoder, backbone, reader)
+        return cls(texts, task.targets(examples.labels), task, encoder, backbone, region_weights)
 
     @property
     def labelled_rows(self) -> int:
         return len(self.targets)
 
     def targets_given(self, chosen: NDArray[np.bool_]) -> Floats:
-        """Every row's. A teacher's owe nothing to the labels of the rows that are not chosen."""
+        """Targets for all rows. The teacher sees only the chosen labels, so that none leaks."""
         if self.teach is None:
             return self.targets
         return np.vstack([self.targets, self.teach(chosen[: self.labelled_rows])])
@@ -64,21 +65,21 @@ class Corpus:
             )
         return np.pad(assigned, (0, len(self.texts) - len(labelled)), constant_values=-1)
 
-    def manifest(self, settings: Settings, encoder: TextEncoder, learnt: list[str]) -> Manifest:
+    def manifest(self, settings: Settings, encoder: TextEncoder, texts: list[str]) -> Manifest:
         return Manifest(
             settings.model,
             self.task,
             encoder,
             dict(settings.sizes),
-            seen=settings.seen.including(learnt[: self.labelled_rows]),
-            bilingual=is_bilingual(learnt),
+            seen=settings.seen.including(texts[: self.labelled_rows]),
+            bilingual=is_bilingual(texts),
         )
 
 
 def starting_point(
     texts: Sequence[str], settings: Settings
 ) -> tuple[TextEncoder, Backbone | None, dict[str, Floats]]:
-    """The encoder before it has learnt these texts, any backbone, and its weights that fit."""
+    """The encoder to start from, any backbone, and its region weights if those can be used."""
     lang = settings.lang or detect_language(texts)
     backbone = _backbone(lang, settings)
     if settings.pretrained is not None:
@@ -87,7 +88,7 @@ def starting_point(
             backbone,
             {},
         )
-    # Another language's backbone lends only its lexicon.
+    # Of another language's backbone, only the lexicon is used.
     if backbone is None or backbone.manifest.encoder.lang != lang:
         return _blank_encoder(lang, settings), backbone, {}
     encoder = replace(backbone.manifest.encoder, cleaning=settings.cleaning)
@@ -95,7 +96,7 @@ def starting_point(
         settings.sizes == backbone.manifest.sizes
         and settings.radicals == backbone.manifest.encoder.radicals
     ):
-        return encoder, backbone, backbone.reader
+        return encoder, backbone, backbone.region_weights
     radicals = settings.architecture.encoder.radicals_from(settings.radicals)
     return replace(encoder, vocabulary=(), radicals=radicals), backbone, {}
 

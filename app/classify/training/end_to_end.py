@@ -13,8 +13,8 @@ from bushu.classify.formats.manifest import Manifest
 from bushu.classify.models.assembly import build_model, from_logits
 from bushu.classify.models.distinct_words import READER, DistinctWords
 from bushu.classify.runtime.keras_scorer import KerasScorer
-from bushu.classify.training.blend import fit_blend
 from bushu.classify.training.corpus import Corpus
+from bushu.classify.training.ensemble_weights import fit_ensemble_weights
 from bushu.classify.training.keras_loop import (
     compiles_each_shape,
     loss_from_logits,
@@ -83,8 +83,10 @@ def train_end_to_end(corpus: Corpus, settings: Settings, trainer: Trainer) -> Ou
     model.set_weights(weights)
     if task.needs_calibration:
         scorer, scores = _calibrated(scorer, scores, targets)
-    seen_share = settings.seen.share_of(corpus.texts[row] for row in validation)
-    return Outcome(scorer, folds, validation, scores, best.curve, best.epoch, seen_share=seen_share)
+    seen_proportion = settings.seen.proportion_of(corpus.texts[row] for row in validation)
+    return Outcome(
+        scorer, folds, validation, scores, best.curve, best.epoch, seen_proportion=seen_proportion
+    )
 
 
 def _logits(model: keras.Model) -> keras.KerasTensor:
@@ -101,7 +103,7 @@ def _calibrated(
     """Platt scaling, folded into the head, and then the task's thresholds."""
     model, task = scorer.keras_model(), scorer.manifest.task
     parts = {"model": task.logits(scores)}
-    blend = fit_blend(task, parts, targets, {"model": 1})
+    blend = fit_ensemble_weights(task, parts, targets, {"model": 1})
     head, scale = [layer for layer in model.layers if layer.weights][-1], blend.weights["model"]
     kernel, bias, *others = head.get_weights()
     head.set_weights([scale * kernel, scale * bias + blend.bias, *others])

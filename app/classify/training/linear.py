@@ -1,7 +1,6 @@
 """The n-gram branch: several linear models of the same n-grams, which add up to one table."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy import sparse
 
 from bushu.classify.formats.weights import Floats
 from bushu.classify.tasks import Task
-from bushu.datasets.text.ngrams import FIRST_ID, NgramIndex
+from bushu.lexicon.features import idf, is_frequent, unit_idf
 
 TFIDF_SVM, LEXICON_SVM, NB_SVM, NAIVE_BAYES = "tf-idf SVM", "lexicon", "NB-SVM", "naive Bayes"
 _SVM_C, _DENSE_SVM_C = 0.25, 0.7
@@ -32,36 +31,12 @@ class Linear:
         return logits if self.kernel is None or dense is None else logits + dense @ self.kernel
 
 
-def presence_matrix(
-    index: NgramIndex, normalised: Sequence[str], ids: NDArray[np.int32] | None = None
-) -> sparse.csr_array:
-    """`(texts, n-grams)`: one over the root of a text's length, wherever it has an n-gram.
-
-    `ids` are the index's `signed_ids_of` the texts, if those are at hand.
-    """
-    ids = index.signed_ids_of(normalised) if ids is None else ids
-    lengths = np.fromiter(map(len, normalised), np.intp, len(normalised))
-    first = ids >= FIRST_ID
-    ends = np.append(0, np.cumsum(first.sum(axis=1, dtype=np.int32))).astype(np.int32)
-    ends = ends[np.append(0, np.cumsum(lengths))]
-    values = np.repeat((lengths.clip(1) ** -0.5).astype(np.float32), np.diff(ends))
-    return sparse.csr_array((values, ids[first], ends), (len(lengths), len(index)))
-
-
 def class_totals(presence: sparse.csr_array, columns: NDArray, by_text: bool) -> Floats:
     """`(n-grams, columns)`: each row's presence, or 1 if `by_text`, times its `columns`."""
     if by_text:
         columns = columns / presence.max(axis=1).toarray().reshape(-1, 1).clip(1e-6)
     totals = (presence.T @ sparse.csc_array(columns)).toarray()
     return (totals.round(3) if by_text else totals).astype(np.float32)
-
-
-def unit_idf(presence: sparse.csr_array, min_count: int) -> Floats:
-    """Inverse document frequencies, at the scale that gives the mean row a length of 1."""
-    documents = np.bincount(presence.indices, minlength=presence.shape[1])
-    idf = _idf(documents, presence.shape[0]) * _is_used(documents, min_count)
-    length = np.sqrt(((presence.data * idf[presence.indices]) ** 2).sum() / presence.shape[0])
-    return (idf / length).astype(np.float32)
 
 
 def fit_linear_models(
@@ -77,14 +52,15 @@ def fit_linear_models(
     # The last column counts every text.
     columns = np.pad(soft_targets, [(0, 0), (0, 1)], constant_values=1)
     counts = class_totals(presence, columns, by_text=True)
-    used = _is_used(counts[:, -1:], min_count)
+    used = is_frequent(counts[:, -1:], min_count)
     bayes = _log_ratios(class_totals(presence, columns, by_text=False), used, _BAYES_SMOOTHING)
     if dense is None:
-        idf = _idf(counts[:, -1:], len(targets))
-        models = {TFIDF_SVM: fit_svm(task, presence, used * idf / idf[used].mean(), targets, seed)}
+        rarity = idf(counts[:, -1:], len(targets))
+        scales = used * rarity / rarity[used].mean()
+        models = {TFIDF_SVM: fit_svm(task, presence, scales, targets, seed)}
     else:
-        idf = unit_idf(presence, min_count)[:, None]
-        models = {LEXICON_SVM: fit_svm(task, presence, idf, targets, seed, dense)}
+        scales = unit_idf(presence, min_count)[:, None]
+        models = {LEXICON_SVM: fit_svm(task, presence, scales, targets, seed, dense)}
     return models | {
         NB_SVM: fit_svm(task, presence, _log_ratios(counts, used, 1.0), targets, seed),
         NAIVE_BAYES: Linear(bayes, np.zeros(len(task.labels), np.float32)),
@@ -116,25 +92,16 @@ def fit_svm(
             bias[label] = 1 if inside.any() else -1
             continue
         most = max(_NEGATIVES_IN_ALL // labels, _MIN_NEGATIVES, inside.sum())
-        share = min(most / (~inside).sum(), 1)
-        rows = np.flatnonzero(inside | (rng.random(len(targets)) < share))
+        sampled = min(most / (~inside).sum(), 1)
+        rows = np.flatnonzero(inside | (rng.random(len(targets)) < sampled))
         scale = np.append(scales[:, label], np.ones(len(weights) - ngrams))
         scaled = features[rows]
         scaled.data = scaled.data * scale[scaled.indices]
         svm = LinearSVC(C=strength, tol=0.05, dual=True, max_iter=100, random_state=seed)
         with warnings.catch_warnings(action="ignore"), config_context(assume_finite=True):
-            svm.fit(scaled, inside[rows], np.where(inside[rows], 1, 1 / share))
+            svm.fit(scaled, inside[rows], np.where(inside[rows], 1, 1 / sampled))
         weights[:, label], bias[label] = svm.coef_[0] * scale, svm.intercept_[0]
     return Linear(weights[:ngrams], bias, None if dense is None else weights[ngrams:])
-
-
-def _is_used(documents: NDArray, min_count: int) -> NDArray[np.bool_]:
-    used = documents > min_count - 0.5
-    return used if used.any() else np.ones_like(used)
-
-
-def _idf(documents: NDArray, rows: int) -> NDArray:
-    return np.log((1 + rows) / (1 + documents)) + 1
 
 
 def _log_ratios(totals: Floats, used: NDArray[np.bool_], smoothing: float) -> Floats:

@@ -25,7 +25,7 @@ from bushu.classify.tasks import SingleLabel
 from bushu.classify.training.keras_loop import compiles_each_shape, passes_per_epoch, run_epoch
 from bushu.classify.training.loop import Epoch, Trainer
 from bushu.classify.training.settings import Settings
-from bushu.classify.training.transfer import grown_reader
+from bushu.classify.training.transfer import grown_region_weights
 from bushu.core.errors import BushuError
 from bushu.datasets.text.encoder import TextEncoder
 from bushu.datasets.text.ngrams import UNKNOWN
@@ -41,7 +41,7 @@ _MAX_VALIDATION_ROWS = 2000
 def train_on_masked_characters(
     texts: list[str],
     encoder: TextEncoder,
-    reader: dict[str, Floats],
+    region_weights: dict[str, Floats],
     settings: Settings,
     trainer: Trainer,
 ) -> tuple[KerasScorer, Epoch, Epoch]:
@@ -60,8 +60,8 @@ def train_on_masked_characters(
         head = keras.layers.Dense(encoder.id_count, name="hidden_character")
         model = with_manifest(inputs, keras.layers.Softmax()(head(features)), manifest)
     head.bias.assign(log_frequencies)
-    if reader:
-        put_arrays(model, grown_reader(reader, encoder))
+    if region_weights:
+        put_arrays(model, grown_region_weights(region_weights, encoder))
 
     # Only the masked places reach the wide output layer, which is most of the work.
     places = keras.Input((None,), dtype="int32", name="places")

@@ -18,8 +18,8 @@ class Outcome:
     validation_scores: NDArray
     curve: list[Epoch]
     best_epoch: int
-    blend_shares: dict[str, float] = field(default_factory=dict)
+    member_weights: dict[str, float] = field(default_factory=dict)
     # The share of the validation texts that the pretrained model had been trained on.
-    seen_share: float = 0.0
+    seen_proportion: float = 0.0
     interrupted: bool = False
     timed_out: bool = False

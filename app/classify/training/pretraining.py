@@ -69,7 +69,7 @@ def pretrain(
     )
     monitor = Monitor(verbose, on_event, cancel)
     raw = read_texts(texts, ReadOptions(**table), notify=monitor.note)
-    encoder, _, reader = starting_point(raw, settings)
+    encoder, _, region_weights = starting_point(raw, settings)
     distinct = list(dict.fromkeys(filter(None, encoder.normalise(raw))))
     if len(distinct) < _MIN_TEXTS:
         raise BushuError(
@@ -90,7 +90,7 @@ def pretrain(
     trainer = Trainer(monitor, settings.max_minutes)
     with monitor.stage(Message("Pretraining")):
         scorer, best, by_frequency = train_on_masked_characters(
-            distinct, encoder, reader, settings, trainer
+            distinct, encoder, region_weights, settings, trainer
         )
     if trainer.interrupted:
         monitor.note(Message("Interrupted: keeping the best model so far."), "interrupted")

@@ -51,7 +51,7 @@ class Settings:
     cleaning: Cleaning = field(default_factory=Cleaning)
     # A report wants every row scored by a model that did not see it, which takes longer.
     cross_validate: bool = False
-    # Rows past this many are made up from one another, and would mislead the blend if held out.
+    # Rows past this many are made up from one another, and would mislead the ensemble if held out.
     independent_rows: int | None = None
 
     @property
@@ -137,9 +137,9 @@ def _check_pretrained(pretrained: Scorer, model: str | None, overridden: bool) -
 
 def _check_backbone(backbone: StrPath | None, architecture: Architecture) -> StrPath | None:
     name = str(backbone).strip().lower()
-    if name == "none" or (name == AUTO and architecture.fitting != "blended"):
+    if name == "none" or (name == AUTO and not architecture.is_ensemble):
         return None
-    if architecture.fitting != "blended":
+    if not architecture.is_ensemble:
         raise BushuError(
             "{model} takes no backbone. Leave {option} out.",
             model=architecture.name,

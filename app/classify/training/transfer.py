@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from bushu.classify.formats.weights import Floats
-from bushu.classify.presets.backbone import READER_ARRAYS
+from bushu.classify.presets.backbone import PRETRAINED_ARRAYS
 from bushu.classify.runtime.loading import without_keras
 from bushu.classify.runtime.scorer import Scorer
 from bushu.classify.tasks import Task
@@ -25,7 +25,7 @@ from bushu.tables.labels import label_key
 _ROWS_TO_MATCH_BY = 2000
 # With more rows, a backbone's context units only hold the model back. It then starts from the
 # character vectors alone, as small as fresh ones.
-_MAX_ROWS_FOR_READER, _FRESH_DEVIATION = 2000, 0.12
+_MAX_ROWS_FOR_CONTEXT_UNITS, _FRESH_DEVIATION = 2000, 0.12
 # The least area under the ROC curve with which an old class finds a new one's rows.
 _SAME_NAME_AUC, _OTHER_NAME_AUC = 0.45, 0.75
 # For each new label that has one, the pretrained model's label. Both go by their places.
@@ -94,9 +94,9 @@ def transfer_weights(
 ) -> Transfer:
     """Fit the earlier tables to the grown `encoder`, and their classes to the new ones."""
     pretrained = settings.pretrained
-    old = corpus.reader if pretrained is None else pretrained.arrays()
-    arrays = grown_reader(old, encoder) if "embeddings" in old else {}
-    if pretrained is None and arrays and len(corpus.texts) > _MAX_ROWS_FOR_READER:
+    old = corpus.region_weights if pretrained is None else pretrained.arrays()
+    arrays = grown_region_weights(old, encoder) if "embeddings" in old else {}
+    if pretrained is None and arrays and len(corpus.texts) > _MAX_ROWS_FOR_CONTEXT_UNITS:
         return Transfer(
             {"embeddings": arrays["embeddings"] * _FRESH_DEVIATION / old["embeddings"].std()}
         )
@@ -143,12 +143,12 @@ def transfer_weights(
     return Transfer(arrays, moved(counts), linear, frequencies, float(old["min_count"]))
 
 
-def grown_reader(old: Mapping[str, Floats], encoder: TextEncoder) -> dict[str, Floats]:
+def grown_region_weights(old: Mapping[str, Floats], encoder: TextEncoder) -> dict[str, Floats]:
     # A character that now gets a vector starts from the one it was read with until now.
     added = encoder.vocabulary[len(old["embeddings"]) - FIRST_ID :]
     is_character = np.array([len(s) == 1 or s[0] != COMPONENT_MARK for s in added], np.float32)
     fresh = is_character[:, None] * old["embeddings"][UNKNOWN]
-    arrays = {name: old[name] for name in READER_ARRAYS}
+    arrays = {name: old[name] for name in PRETRAINED_ARRAYS}
     return arrays | {"embeddings": np.vstack([old["embeddings"], fresh])}
 
 

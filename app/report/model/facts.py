@@ -22,7 +22,7 @@ class ReportFacts:
     scored: Examples
     scores: NDArray
     # The share of the scored texts that the model, or its pretrained model, was trained on.
-    seen_share: float
+    seen_proportion: float
     # Of a sample of the texts.
     explanations: list[Explanation]
 
@@ -34,4 +34,4 @@ class TrainingFacts:
     # Each epoch's training and validation loss.
     losses: list[tuple[float, float]]
     best_epoch: int
-    blend_shares: dict[str, float]
+    member_weights: dict[str, float]

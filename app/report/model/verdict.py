@@ -58,16 +58,16 @@ class Verdict:
             sentences.append(Message("With so few rows, these figures are rough."))
         return sentences
 
-    def cautions(self, known: Sequence[str], seen_share: float) -> list[Message]:
+    def cautions(self, known: Sequence[str], seen_proportion: float) -> list[Message]:
         """What the headline hides."""
         classes = self._result.classes
         sentences, truth = [], {label for label, each in classes.items() if each.rows}
-        if seen_share:
+        if seen_proportion:
             sentences.append(
                 Message(
                     "These figures are too high: the model, or one that it started from, was "
                     "trained on about {share:.0%} of these texts.",
-                    share=seen_share,
+                    share=seen_proportion,
                 )
             )
         own = {label: each for label, each in classes.items() if label in known}

@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bushu.classify.formats.weights import Floats
-from bushu.classify.training.blend import fit_blend
+from bushu.classify.training.block_scales import scaled_blocks
 from bushu.classify.training.corpus import Corpus
-from bushu.classify.training.dense_features import DenseFeatures, lexicon_blocks
-from bushu.classify.training.linear import fit_svm, presence_matrix, unit_idf
+from bushu.classify.training.ensemble_weights import fit_ensemble_weights
+from bushu.classify.training.linear import fit_svm
 from bushu.classify.training.outcome import Outcome
 from bushu.classify.training.teachers.encoder import FrozenEncoder
 from bushu.core.messages import Message
 from bushu.core.progress import Monitor
 from bushu.datasets.text.ngrams import NgramIndex, frequent_ngrams
+from bushu.lexicon.features import lexicon_blocks, presence_matrix, unit_idf
 
 
 def distil(
@@ -40,7 +41,7 @@ def distil(
     for fold in np.unique(alone.folds[rows]):
         logits[alone.folds == fold] = head.logits(alone.folds != fold)[alone.folds == fold]
     parts = {"teacher": logits[rows]}
-    calibration = fit_blend(task, parts, targets, {"teacher": 1})
+    calibration = fit_ensemble_weights(task, parts, targets, {"teacher": 1})
     own_loss, own_accuracy = figures(alone.validation_scores)
     loss, accuracy = figures(task.probabilities(calibration.logits(parts)))
     monitor.note(
@@ -84,10 +85,9 @@ class _Head:
         # A few of a transformer's dimensions are far larger than the rest.
         blocks = [vectors / vectors[rows].std(axis=0).clip(1e-6)]
         if corpus.backbone is not None:
-            lexicon = corpus.backbone.lexicon
-            blocks += lexicon_blocks(lexicon, presence_matrix(lexicon.index, corpus.texts))
+            blocks += lexicon_blocks(corpus.backbone.lexicon, corpus.texts)
         tfidf = (self._presence[rows] * unit_idf(self._presence[rows], 1)).tocsr()
-        self._dense = DenseFeatures.weighed(blocks, tfidf, corpus.targets, rows).values
+        self._dense = scaled_blocks(blocks, tfidf, corpus.targets, rows).values
 
     def logits(self, chosen: NDArray[np.bool_]) -> NDArray:
         """For every text, having learnt from the chosen labelled rows."""

@@ -19,8 +19,8 @@ from bushu.tables.examples import Examples
 
 def fit(examples: Examples, settings: Settings, monitor: Monitor) -> Outcome:
     corpus = Corpus.of(examples, settings)
-    if settings.architecture.fitting == "blended" and settings.seen.are_among(corpus.texts):
-        # Validation rows would flatter it, and the blend would then keep its old mistakes.
+    if settings.architecture.is_ensemble and settings.seen.are_among(corpus.texts):
+        # Validation rows would flatter it, and the ensemble would then keep its old mistakes.
         monitor.note(
             Message(
                 "These rows hold nearly all that the pretrained model learnt from, so it has "
@@ -53,8 +53,8 @@ def fit(examples: Examples, settings: Settings, monitor: Monitor) -> Outcome:
 def _train(corpus: Corpus, settings: Settings, monitor: Monitor) -> Outcome:
     if settings.architecture.needs_keras:
         start_training()
-    if settings.architecture.fitting == "blended":
-        from bushu.classify.training.blended import train_blended as train
+    if settings.architecture.is_ensemble:
+        from bushu.classify.training.ensemble import train_ensemble as train
     else:
         from bushu.classify.training.end_to_end import train_end_to_end as train
     trainer = Trainer(monitor, settings.max_minutes)
@@ -109,12 +109,12 @@ def _summarise(examples: Examples, corpus: Corpus, outcome: Outcome, monitor: Mo
     )
     if warning := findings.mostly_missed(result):
         monitor.note(warning)
-    if outcome.seen_share:
+    if outcome.seen_proportion:
         monitor.note(
             Message(
                 "That is too high: the pretrained model was trained on about {share:.0%} of these "
                 "texts. For a fair figure, start from a model that has not met them.",
-                share=outcome.seen_share,
+                share=outcome.seen_proportion,
             )
         )
     never_held_out = ~corpus.targets[outcome.folds >= 0].any(axis=0)

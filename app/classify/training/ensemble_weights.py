@@ -1,4 +1,4 @@
-"""Weighing several models' logits on validation rows, which also calibrates the result."""
+"""Weighting several models' logits on validation rows, which also calibrates the result."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from bushu.classify.tasks import Task
 
-# How hard the weights are drawn to their prior shares, and the biases to zero. A few hundred
+# How hard the weights are drawn to their prior proportions, and the biases to zero. A few hundred
 # rows cannot settle them alone; many thousands overrule the prior.
 _WEIGHT_PENALTY = 3.0
 _BIAS_PENALTY = 2.0
@@ -21,27 +21,27 @@ _PRIOR_TOTAL, _TOTAL_PENALTY = 2.0, 1.5
 
 
 @dataclass(frozen=True)
-class Blend:
+class EnsembleWeights:
     # For each model, a weight for each label.
     weights: dict[str, NDArray]
     bias: NDArray
-    # Each model's part of the whole, once their logits are on one scale.
-    shares: dict[str, float]
+    # Each model's proportion of the whole, once their logits are on one scale.
+    proportions: dict[str, float]
 
     def logits(self, parts: Mapping[str, NDArray]) -> NDArray:
         return sum(weight * parts[name] for name, weight in self.weights.items()) + self.bias
 
 
-def fit_blend(
-    task: Task, parts: Mapping[str, NDArray], targets: NDArray, prior_shares: Mapping[str, float]
-) -> Blend:
+def fit_ensemble_weights(
+    task: Task, parts: Mapping[str, NDArray], targets: NDArray, prior_weights: Mapping[str, float]
+) -> EnsembleWeights:
     stacked = np.stack(list(parts.values()), axis=-1).astype(np.float64)
     offsets, prior_bias = task.baseline(stacked, targets)
     stacked -= offsets
     spreads = np.sqrt((stacked**2).mean(axis=(0, 1))).clip(_MIN_SPREAD)
     stacked /= spreads
     rows, labels, models = stacked.shape
-    prior = np.array([prior_shares[name] for name in parts], dtype=float)
+    prior = np.array([prior_weights[name] for name in parts], dtype=float)
     prior /= prior.sum()
     # As in Platt scaling, for when every validation row came out right.
     smoothed = task.smoothed(targets, 1 / (rows + 2))
@@ -68,11 +68,11 @@ def fit_blend(
     bounds = [(1e-3, None)] * models + [(None, None)] * labels + [scale_bounds] * labels
     first = np.append(prior, np.zeros(2 * labels))
     found = minimize(loss_and_gradient, first, jac=True, bounds=bounds, method="L-BFGS-B").x
-    shared, bias, log_scales = np.split(found, [models, models + labels])
-    weights = np.outer(np.exp(log_scales), shared / spreads)
+    common, bias, log_scales = np.split(found, [models, models + labels])
+    weights = np.outer(np.exp(log_scales), common / spreads)
     bias += prior_bias - (offsets * weights).sum(axis=2).mean(axis=0)
-    return Blend(
+    return EnsembleWeights(
         dict(zip(parts, weights.T.astype(np.float32), strict=True)),
         bias.astype(np.float32),
-        dict(zip(parts, (shared / shared.sum()).tolist(), strict=True)),
+        dict(zip(parts, (common / common.sum()).tolist(), strict=True)),
     )
