@@ -1,5 +1,6 @@
 """The command line. Each command parses its arguments, calls the library and reports."""
 
+import gc
 import os
 import signal
 import sys
@@ -55,6 +56,9 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     # As an exception, so that drafts are removed on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A table's rows hold no cycles, and searching them for some would take a fifth of the time.
+    gc.freeze()
+    gc.set_threshold(50_000)
     try:
         # On Windows, Click would expand ~, % and ? in every argument, texts included.
         app(windows_expand_args=False)

@@ -4,9 +4,12 @@ import io
 import shutil
 import zipfile
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
+
+from bushu.core.parallel import usable_cores
 
 
 def zip_arrays(arrays: Mapping[str, NDArray], compression: int = zipfile.ZIP_LZMA) -> bytes:
@@ -21,15 +24,17 @@ def zip_arrays(arrays: Mapping[str, NDArray], compression: int = zipfile.ZIP_LZM
 
 
 def unzip_arrays(archive: zipfile.ZipFile, only: Sequence[str] = ()) -> dict[str, NDArray]:
-    arrays = {}
-    for name in [f"{name}.npy" for name in only] or archive.namelist():
+    def unzip(name: str) -> tuple[str, NDArray]:
         member = io.BytesIO()
         with archive.open(name) as file:
             # Small reads keep a member that understates its size from filling memory.
             shutil.copyfileobj(file, member, 16_384)
         member.seek(0)
-        arrays[name.removesuffix(".npy")] = np.load(member, allow_pickle=False)
-    return arrays
+        return name.removesuffix(".npy"), np.load(member, allow_pickle=False)
+
+    # Unpacking is most of the time that opening a model takes, and needs no GIL.
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        return dict(pool.map(unzip, [f"{name}.npy" for name in only] or archive.namelist()))
 
 
 def to_gaps(keys: NDArray[np.uint32]) -> NDArray[np.uint8]:

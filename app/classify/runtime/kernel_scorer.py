@@ -1,7 +1,9 @@
 """The NumPy reference's forward pass and attribution, run by the compiled kernel."""
 
+import threading
 from collections.abc import Sequence
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +14,7 @@ from bushu.classify.formats.manifest import Manifest
 from bushu.classify.formats.weights import Floats, RegionWeights, Weights
 from bushu.classify.runtime.numpy_scorer import NumpyScorer
 from bushu.classify.runtime.scorer import Scores
+from bushu.core.parallel import map_ahead, usable_cores
 from bushu.datasets.text import cleaning
 from bushu.datasets.text.characters import kind_table
 from bushu.datasets.text.familiarity import is_content
@@ -26,6 +29,9 @@ _REGION_ARRAYS = (
 )  # fmt: skip
 # Beyond these, the tables of every character's and count's units would no longer fit the cache.
 _MAX_FUSED_WIDTH, _MAX_FUSED_GROUP = 64, 24
+# The n-grams' table is filled this many rows at a time, which stay in the cache meanwhile.
+_ROWS_AT_ONCE = 8192
+_NOT_LOADED: Any = object()
 
 
 @cache
@@ -56,6 +62,7 @@ class KernelScorer(NumpyScorer):
         self._kernel = compiled_kernel()
         self._instructions = instructions or self._kernel.instructions()[0]
         self._layout = weights.region and _Layout(weights.region)
+        self._lock, self._loaded = threading.Lock(), _NOT_LOADED
 
     def score_raw(self, texts: Sequence[str]) -> Scores:
         if self._model is None:
@@ -98,20 +105,23 @@ class KernelScorer(NumpyScorer):
         unseen = np.unique(codes[self._alphabet_vectors[0].take(codes) < 0])
         if not unseen.size:
             return b"", b""
-        return unseen, self._character_rows(unseen)
+        return unseen, self._character_rows(unseen, self.embed(unseen))
 
-    def _character_rows(self, codes: NDArray[np.uint32]) -> Floats:
+    def _character_rows(self, codes: NDArray[np.uint32], vectors: Floats) -> Floats:
         assert self._layout and self.manifest.encoder.ngrams
         ids = self.manifest.encoder.ngrams.find(scrambled(codes))
-        return self._layout.character_rows(self.embed(codes), ids)
+        return self._layout.character_rows(vectors, ids)
 
-    @cached_property
+    @property
     def _model(self) -> Any:
         """`None` if the kernel refuses the model, as it does hashes that crowd together."""
-        try:
-            return self._kernel.load(self._instructions, *self.kernel_arguments())
-        except ValueError:
-            return None
+        with self._lock:
+            if self._loaded is _NOT_LOADED:
+                try:
+                    self._loaded = self._kernel.load(self._instructions, *self.kernel_arguments())
+                except ValueError:
+                    self._loaded = None
+        return self._loaded
 
     def kernel_arguments(self) -> tuple[tuple[int, ...], dict[str, Any]]:
         encoder, weights, layout = self.manifest.encoder, self.weights, self._layout
@@ -121,23 +131,38 @@ class KernelScorer(NumpyScorer):
         classes[code_points(encoder.alphabet)] |= _KNOWN
         spellings = packed_spellings(encoder.folding, cleaning.MARKS if encoder.cleaning else "")
         arrays: dict[str, Any] = dict.fromkeys(_REGION_ARRAYS, np.zeros(0, np.float32))
-        table, bias, sizes = weights.ngram_scores, weights.ngram_bias, (0, 0, 0, 0, 0)
+        bias, sizes = weights.ngram_bias, (0, 0, 0, 0, 0)
         if layout:
-            rows, _ = self._alphabet_vectors
-            characters = self._character_rows(code_points("\n" + encoder.alphabet))
+            rows, vectors = self._alphabet_vectors
+            characters = self._character_rows(code_points("\n" + encoder.alphabet), vectors)
             arrays = layout.arrays() | {"rows": rows, "character_table": characters}
-            table = np.hstack([table, layout.count_features(slice(None))])
             bias = bias + layout.region.output_bias
             sizes = (layout.group, layout.width, layout.features, layout.row_width, len(characters))
         # With the commonest n-grams side by side, most look-ups stay in the cache.
         order = np.argsort(
             -weights.frequencies[FIRST_ID:].clip(0, 30_000).astype("i2"), kind="stable"
         )
-        table = np.pad(table[FIRST_ID:][order], [(FIRST_ID, 0), (0, 0)])
+        table = self._ngram_table(order + FIRST_ID)
         arrays |= {"spellings": spellings, "classes": classes, "keys": encoder.ngrams.keys[order]}
         arrays |= {"ngram_table": table, "ngram_bias": bias}
         contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         return (len(bias), *sizes, len(table)), contiguous
+
+    def _ngram_table(self, ids: NDArray[np.intp]) -> Floats:
+        """The scores and count features of these n-grams, below the reserved rows."""
+        scores, layout = self.weights.ngram_scores, self._layout
+        labels = scores.shape[1]
+        table = np.zeros((len(scores), labels + (layout.group if layout else 0)), np.float32)
+
+        def fill(start: int) -> None:
+            some = ids[start : start + _ROWS_AT_ONCE]
+            rows = table[FIRST_ID + start :][: len(some)]
+            rows[:, :labels] = scores.take(some, axis=0)
+            if layout:
+                rows[:, labels:] = layout.count_features(some)
+
+        list(map_ahead(fill, range(0, len(ids), _ROWS_AT_ONCE), usable_cores()))
+        return table
 
 
 class _Layout:
@@ -155,9 +180,11 @@ class _Layout:
         self._count_kernel = region.count_kernel.reshape(KINDS, self.group, -1).copy()
         self._count_kernel[:, :-1] -= self._count_kernel[:, :-1].mean(axis=1, keepdims=True)
 
-    def count_features(self, ids: NDArray | slice) -> Floats:
+    def count_features(self, ids: NDArray) -> Floats:
         """None is below zero, and that of a class which never had the n-gram is zero."""
-        features = self.region.count_features[ids].copy()
+        # By columns, since NumPy is slow to sum along rows as short as these.
+        counts = np.asfortranarray(self.region.counts.take(ids, axis=0))
+        features = replace(self.region, counts=counts).count_features
         features[:, :-1] -= features[:, :-1].min(axis=1, keepdims=True)
         return features
 
