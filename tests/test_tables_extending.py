@@ -202,16 +202,16 @@ def test_a_bad_output_is_refused_before_any_work(source, tmp_path, name):
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.jsonl.gz"])
 def test_a_late_fault_leaves_the_old_output(source, tmp_path, name):
-    source.write_text("id,text\n" + "1,good\n" * 2_500 + "2,good,cheap\n")
+    source.write_text("id,text\n" + "1,good\n" * 7_500 + "2,good,cheap\n")
     (tmp_path / name).write_text("old")
-    with pytest.raises(BushuError, match="row 2502"):
+    with pytest.raises(BushuError, match="row 7502"):
         extend_table(source, tmp_path / name, ["n"], length)
     assert (tmp_path / name).read_text() == "old"
     assert {path.name for path in tmp_path.iterdir()} == {"in.csv", name}
 
 
 def test_rows_are_annotated_while_the_file_is_still_being_read(source, tmp_path):
-    source.write_text("text\n" + ("good " * 20 + "\n") * 5_000)
+    source.write_text("text\n" + ("good " * 5 + "\n") * 15_000)
     shares, sizes = [], []
 
     def annotate(texts):
@@ -219,7 +219,7 @@ def test_rows_are_annotated_while_the_file_is_still_being_read(source, tmp_path)
         return length(texts)
 
     extend_table(source, tmp_path / "out.csv", ["n"], annotate, progress=shares.append)
-    assert sizes == [2_000, 2_000, 1_000]
+    assert sizes == [6_000, 6_000, 3_000]
     assert shares == pytest.approx([0.4, 0.8, 1, 1], abs=0.05)
 
 

@@ -495,12 +495,12 @@ def test_a_cancelled_run_leaves_nothing(source, given, name):
         pass
 
     def annotate(texts):
-        if len(texts) < 2_000:
+        if len(texts) == 1:
             raise Cancelled
         return [(1,)] * len(texts)
 
-    workbook(data=[["text"], *[["好"]] * 2_001]).save(source)
-    source.with_name("in.csv").write_text("text\n" + "好\n" * 2_001, encoding="utf-8")
+    workbook(data=[["text"], *[["好"]] * 6_001]).save(source)
+    source.with_name("in.csv").write_text("text\n" + "好\n" * 6_001, encoding="utf-8")
     with pytest.raises(Cancelled):
         extend_table(source.with_name(given), source.with_name(name), ["n"], annotate)
     assert {path.name for path in source.parent.iterdir()} == {"in.xlsx", "in.csv"}

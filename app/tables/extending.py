@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath, check_output
@@ -24,8 +25,9 @@ from bushu.tables.table import (
 from bushu.tables.write.new_sheet import AddSheet
 from bushu.tables.write.writing import output_format, write_table
 
-_BATCH_ROWS = 2_000
-_BATCH_CHARACTERS = 1_000_000
+# Each batch costs a little by itself, as the model and the rows take turns in the cache.
+_BATCH_ROWS = 6_000
+_BATCH_CHARACTERS = 400_000
 
 
 def extend_table(
@@ -109,16 +111,16 @@ def annotated_rows(
         rows = text_rows(as_read, batch)
         return batch, rows, annotate(rows) if rows else []
 
-    def results() -> Iterator[tuple[Row, AddedCells]]:
+    def results() -> Iterator[Results]:
         passed, every_batch = 0, batches(table.rows, _BATCH_ROWS, _BATCH_CHARACTERS)
         for batch, rows, cells in map_ahead(annotated, every_batch, threads):
             if on_batch and rows:
                 on_batch(rows, cells)
             if len(rows) == len(batch):
-                yield from zip(rows, cells, strict=True)
+                yield zip(rows, cells, strict=True)
             else:
                 added = dict(zip((row.number for row in rows), cells, strict=True))
-                yield from ((row, added.get(row.number, ())) for row in batch)
+                yield [(row, added.get(row.number, ())) for row in batch]
                 passed += sum(not row.is_record for row in batch)
             progress(batch[-1].number / last_row if last_row else share_read())
         if passed:
@@ -130,7 +132,7 @@ def annotated_rows(
                 )
             )
 
-    return results()
+    return chain.from_iterable(results())
 
 
 def _fit_to_sheet(table: Table, sheet: Sheet, added: int, notify: Notify) -> int:

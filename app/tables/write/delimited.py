@@ -6,6 +6,7 @@ reviews.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, zip_longest
 from operator import ne
 from typing import Any
@@ -14,6 +15,8 @@ from bushu.core.values import as_text
 from bushu.tables import formulas
 
 _BLOCK_ROWS, _BLOCK_CHARACTERS = 500, 200_000
+# Spelling a float is slow, and a confidence has only 10,001 values.
+_float_text = lru_cache(2**14)(as_text)
 
 
 def write_delimited(
@@ -29,7 +32,7 @@ def write_delimited(
         columns = []
         for cells in zip_longest(*block, fillvalue=""):
             texts, joined = _as_texts(cells)
-            if escape and joined and formulas.FIRST_CHARACTERS & {text[:1] for text in texts}:
+            if escape and _may_hold_formula(texts, joined):
                 safe = list(map(formulas.escaped, texts))
                 escaped_cells += sum(map(ne, safe, texts))
                 texts = safe
@@ -47,8 +50,16 @@ def _as_texts(cells: Sequence[Any]) -> tuple[Sequence[str], str]:
     try:
         return cells, "".join(cells)
     except TypeError:
-        texts = ["" if cell is None else as_text(cell) for cell in cells]
+        if set(map(type, cells)) == {float}:
+            texts = list(map(_float_text, cells))
+        else:
+            texts = ["" if cell is None else as_text(cell) for cell in cells]
         return texts, "".join(texts)
+
+
+def _may_hold_formula(texts: Sequence[str], joined: str) -> bool:
+    signs = {sign for sign in formulas.FIRST_CHARACTERS if sign in joined}
+    return bool(signs) and not signs.isdisjoint([text[:1] for text in texts])
 
 
 def _quoted(texts: Sequence[str], joined: str, separator: str) -> Sequence[str]:

@@ -62,7 +62,6 @@ def write_table(
     notify: Notify,
 ) -> None:
     suffix = output_format(output)
-    results = _within_width(table, results, keeps_keys=suffix == ".jsonl")
     grid = _grid(table, columns, results)
     if output is None:
         _write_to_stdout(grid)
@@ -90,7 +89,9 @@ def write_table(
         elif suffix == ".parquet":
             from bushu.tables.read.parquet import write_parquet
 
-            write_parquet(file, table, _keys(table, columns), columns, results)
+            write_parquet(
+                file, table, _keys(table, columns), columns, _within_width(table, results)
+            )
         elif suffix == ".jsonl":
             file.writelines(map(_encoded, _json_lines(table, columns, results)))
         else:
@@ -121,30 +122,31 @@ def open_output(output: StrPath) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _within_width(table: Table, results: Results, keeps_keys: bool) -> Results:
+def _within_width(table: Table, results: Results) -> Results:
+    for row, added in results:
+        if len(row.cells) > len(table.header):
+            raise _too_wide(table, row)
+        yield row, added
+
+
+def _too_wide(table: Table, row: Row) -> BushuError:
     """A cell past the header would take the place of an added one."""
-    width = len(table.header)
-    for result in results:
-        row = result[0]
-        if len(row.cells) > width:
-            if not row.json_line:
-                raise BushuError(
-                    "{source}, row {row}: {count} cells, but the table has {width} columns. "
-                    "Give every column a heading.",
-                    source=table.source,
-                    row=row.number,
-                    count=len(row.cells),
-                    width=width,
-                )
-            if not keeps_keys:
-                raise BushuError(
-                    "{source}, line {line}: the key {keys} is in none of the first lines, "
-                    "so it has no column. Write a .jsonl file, which keeps every key.",
-                    source=table.source,
-                    line=row.number,
-                    keys=Listed(row.cells[-1]),
-                )
-        yield result
+    if row.json_line:
+        return BushuError(
+            "{source}, line {line}: the key {keys} is in none of the first lines, "
+            "so it has no column. Write a .jsonl file, which keeps every key.",
+            source=table.source,
+            line=row.number,
+            keys=Listed(row.cells[-1]),
+        )
+    return BushuError(
+        "{source}, row {row}: {count} cells, but the table has {width} columns. "
+        "Give every column a heading.",
+        source=table.source,
+        row=row.number,
+        count=len(row.cells),
+        width=len(table.header),
+    )
 
 
 def _grid(table: Table, columns: Sequence[str], results: Results) -> Iterator[Sequence[Any]]:
@@ -153,8 +155,10 @@ def _grid(table: Table, columns: Sequence[str], results: Results) -> Iterator[Se
     yield [*header, *[None] * (width - len(header)), *columns]
     for row, added in results:
         cells = row.cells
-        if added and len(cells) < width:
-            cells = [*cells, *[None] * (width - len(cells))]
+        if len(cells) != width:
+            if len(cells) > width:
+                raise _too_wide(table, row)
+            cells = [*cells, *[None] * (width - len(cells) if added else 0)]
         yield [*cells, *added]
 
 
@@ -201,6 +205,8 @@ def _json_lines(table: Table, columns: Sequence[str], results: Results) -> Itera
                 )
             start = row.json_line[:-1].rstrip()
             yield start + ("" if start == "{" else ", ") + _json(new)[1:] + "\n"
+        elif len(row.cells) > len(keys):
+            raise _too_wide(table, row)
         elif row.cells or added:
             yield _json({key: _finite(row.value(n)) for n, key in enumerate(keys)} | new) + "\n"
 
