@@ -1,5 +1,6 @@
-"""Topics and their sides with no labels, on the public sets of reviews with topics."""
+"""The built-in topics and their polarity, on the public sets of reviews with topics."""
 
+import json
 from collections import defaultdict
 from pathlib import Path
 
@@ -8,71 +9,83 @@ import pandas as pd
 from common import TOPIC_SETS, parser, print_markdown
 from opencc import OpenCC
 
-from bushu.analysis.analyser import Analyser
+import bushu
 
 SETS = (*TOPIC_SETS, "topics/dianping_zh")
-# Under these names, bushu cannot take the example words for its own topics.
-PREFIX = "my "
+# What every summary quotes.
+ACCURACY = Path(__file__).parent.parent / "app" / "analysis" / "data" / "accuracy.json"
+COMPLAINT = ("negative", "mixed")
 
 
-def scores(analyser: Analyser, rows: pd.DataFrame) -> list[float]:
-    """Macro F1, precision and recall over the set's topics, and the recall of each side."""
-    analyses = analyser.read(rows.text.tolist())
-    found = [{n.removeprefix(PREFIX): side for n, side in each.topics.items()} for each in analyses]
-    names = sorted({name for labels in rows.label for name in labels.split(",")} - {"none"})
-    actual = np.array([[name in labels.split(",") for name in names] for labels in rows.label])
-    given = np.array([[name in topics for name in names] for topics in found])
-    hits, sides = (actual & given).sum(axis=0), defaultdict(list)
-    for topics, polarity in zip(found, rows.polarity, strict=True):
+def measured(rows: pd.DataFrame, lang: str) -> dict:
+    """Each of the set's topics' F1, precision and recall, and how its polarities were taken."""
+    analysis = bushu.analyze(rows[["text"]], lang=lang, count_all=True, verbose=False)
+    found, topics, sides = analysis.rows, {}, defaultdict(list)
+    for name in sorted({name for labels in rows.label for name in labels.split(",")} - {"none"}):
+        actual = np.array([name in labels.split(",") for labels in rows.label])
+        given = found[f"topic_{name}"].notna().to_numpy()
+        hits = (actual & given).sum()
+        topics[name] = (
+            2 * hits / (actual.sum() + given.sum()),
+            hits / max(given.sum(), 1),
+            hits / actual.sum(),
+        )
+    for at, polarity in enumerate(rows.polarity):
         for name, side in (pair.split(":") for pair in polarity.split(",") if pair):
-            if name in topics:
-                sides[side].append(topics[name] == side)
-    by_topic = [
-        2 * hits / (actual.sum(0) + given.sum(0)),
-        hits / given.sum(0).clip(1),
-        hits / actual.sum(0),
-    ]
-    recalls = [np.mean(sides[side]) for side in ("positive", "negative")]
-    return [*np.mean(by_topic, axis=1), np.mean(recalls), *recalls]
+            if isinstance(taken := found[f"topic_{name}"].iloc[at], str):
+                sides[side].append(taken in COMPLAINT)
+    return {
+        "topics": topics,
+        "caught": np.mean(sides["negative"]),
+        "false": np.mean(sides["positive"]),
+    }
 
 
-def own_topics(data: Path, lang: str) -> dict[str, list[str]]:
-    rows = pd.read_csv(data / "topics" / f"example_words_{lang}.csv")
-    return {PREFIX + row.topic: row.examples.split(",") for row in rows.itertuples()}
+def figures(result: dict) -> list[float]:
+    return [*np.mean(list(result["topics"].values()), axis=0), result["caught"], result["false"]]
+
+
+def accuracy(results: dict[str, dict], lang: str) -> dict:
+    own = [result for name, result in results.items() if name.endswith(lang)]
+    topics = defaultdict(list)
+    for result in own:
+        for name, scores in result["topics"].items():
+            topics[name].append(scores[1:])
+    return {
+        "sides": round(np.mean([(each["caught"] + 1 - each["false"]) / 2 for each in own]), 3),
+        "topics": {
+            name: dict(zip(["precision", "recall"], np.mean(scores, axis=0).round(3), strict=True))
+            for name, scores in sorted(topics.items())
+        },
+    }
 
 
 def main() -> None:
     command = parser(__doc__)
     command.add_argument("--part", choices=["train", "test"], default="test")
+    command.add_argument("--write", action="store_true", help="renew the summary's figures")
     options = command.parse_args()
     sets = {
         n: pd.read_csv(options.data / n / f"{options.part}.csv", keep_default_na=False)
         for n in SETS
     }
     convert = OpenCC("s2twp").convert
-    chinese = {name: rows for name, rows in sets.items() if name.endswith("zh")}
-    trials = {
-        "Built-in topics": (sets, False),
-        "The same in traditional script, with Taiwan's words": (
-            {name: rows.assign(text=rows.text.map(convert)) for name, rows in chinese.items()},
-            False,
-        ),
-        "From the example words": (sets, True),
+    chinese = {
+        n: rows.assign(text=rows.text.map(convert)) for n, rows in sets.items() if "_zh" in n
     }
-    for title, (tables, own) in trials.items():
-        analysers = {
-            lang: Analyser(lang, own_topics(options.data, lang) if own else None)
-            for lang in ("zh", "ja")
-        }
-        rows = {name: scores(analysers[name[-2:]], table) for name, table in tables.items()}
-        for ending in ("zh", "ja", ""):
-            if chosen := [rows[name] for name in tables if name.endswith(ending)]:
-                rows[f"mean {ending}"] = np.mean(chosen, axis=0)
+    trials = {"Built-in topics": sets, "In traditional script, with Taiwan's words": chinese}
+    for title, tables in trials.items():
+        results = {name: measured(rows, name[-2:]) for name, rows in tables.items()}
+        rows = {name: figures(result) for name, result in results.items()}
+        rows["mean"] = np.mean(list(rows.values()), axis=0)
         print_markdown(
             f"{title}, %",
-            ["set", "macro F1", "precision", "recall", "sides", "positive", "negative"],
+            ["set", "macro F1", "precision", "recall", "complaints caught", "praise as complaint"],
             ([name, *(f"{100 * value:.1f}" for value in row)] for name, row in rows.items()),
         )
+        if options.write and tables is sets:
+            written = {lang: accuracy(results, lang) for lang in ("zh", "ja")}
+            ACCURACY.write_text(json.dumps(written, indent=1) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from bushu import BushuError
-from bushu.analysis.date_column import find_date_column
-from bushu.analysis.dates import DateReader, readings
+from bushu.analysis.records.date_column import find_date_column
+from bushu.analysis.records.dates import DateReader, readings
 from bushu.tables import ReadOptions, as_text
 from bushu.tables.frames import table_from_frame
 

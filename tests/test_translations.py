@@ -19,7 +19,7 @@ from bushu.tables.examples import read_examples
 TRANSLATED = ["datasets", "app/core", "app/tables", "app/analysis", "app/report", "app/serve"]
 TRANSLATED += ["app/studio", "app/classify/labelling.py", "app/classify/suggestions"]
 TRANSLATED += ["app/classify/diagnostics.py", "app/cli/studio.py"]
-TRANSLATED += ["app/api/analysis.py", "app/api/analysis_result.py"]
+TRANSLATED += ["app/api/analysis.py", "app/api/analysis_result.py", "app/api/arguments.py"]
 EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
 ERRORS = ["BushuError", "Cancelled", "Conflict", "NotFound", "StorageError"]
 KEYWORDS = dict.fromkeys(["Message", "_", *ERRORS]) | {"require": (2,)}

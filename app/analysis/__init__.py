@@ -1,1 +1,1 @@
-"""What customers say about each topic, with no labels: clauses, topics and summaries."""
+"""From a table to what its texts say: records, clauses, mentions and a summary."""

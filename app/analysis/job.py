@@ -1,249 +1,142 @@
-"""One table, read once: each row gets its columns, and is counted in a tally."""
+"""Tables streamed through the steps: each row gets its columns, and is counted in a tally."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from bushu.analysis.analyser import Analyser, TextAnalysis
-from bushu.analysis.columns import Column, DateColumn
-from bushu.analysis.date_column import find_date_column
-from bushu.analysis.results import Summary
-from bushu.analysis.summary import summarise
-from bushu.analysis.tally import Tally
-from bushu.analysis.topics import Topics
-from bushu.classify.results import Flag, Prediction
-from bushu.core.errors import BushuError
+import numpy as np
+
+from bushu.analysis.clauses.reading import read_clauses
+from bushu.analysis.codebook.names import BUILT_IN
+from bushu.analysis.codebook.topics import Codebook, Topic
+from bushu.analysis.mentions.coded import CodedTexts
+from bushu.analysis.mentions.columns import Measure, added_cells, column_names
+from bushu.analysis.records.reader import ColumnNames, RecordOptions, RecordReader
+from bushu.analysis.records.record import Records
+from bushu.analysis.records.sampling import sample_records
+from bushu.analysis.records.sources import Source, preview_records
+from bushu.analysis.starting import starting_codebook
+from bushu.analysis.summary.tally import Tally
 from bushu.core.files import StrPath
-from bushu.core.messages import Counted, Listed, Message, Notify, Option, ignore
+from bushu.core.messages import Notify, ignore
 from bushu.core.progress import Monitor
-from bushu.datasets.text.segment import detect_language
-from bushu.report.summary.sheet import summary_sheet
-from bushu.tables import NewSheet, ReadOptions, Row, Table, extend_table, find_column
+from bushu.tables import Row, Table
 from bushu.tables.detect.names import unused_names
-from bushu.tables.examples import rows_in_memory
-from bushu.tables.frames import is_frame, table_from_frame
-from bushu.tables.read.reading import open_table
-from bushu.tables.table import AddedCells, batches
-from bushu.tables.write.writing import output_format, write_table
+from bushu.tables.extending import annotated_rows
+from bushu.tables.table import AddedCells, Results
 
-_BATCH_ROWS, _BATCH_CHARACTERS = 2_000, 1_000_000
-_EMPTY = TextAnalysis(Prediction(None, 0.0, Flag.EMPTY.names), (), {})
+
+class Taught(NamedTuple):
+    """A classifier whose labels become topics. `basis` tells it from any other."""
+
+    labels: Sequence[str]
+    predict: Callable[[list[str]], Iterable[Sequence[str]]]
+    basis: str
+
+
+@dataclass(frozen=True)
+class Settings:
+    records: RecordOptions
+    # With none, the topics are the built-in ones that suit the texts, and those found in them.
+    codebook: Codebook | None = None
+    taught: Taught | None = None
+    measure: Measure = "complaints"
+    explain: bool = False
 
 
 class Job:
-    """Call one of `write`, `hold` and `count`. Then `tally` and `summary` are whole."""
+    """Read the rows of each source in turn, from `annotated`. Then `tally` is whole."""
 
-    def __init__(
-        self,
-        source: Any,
-        options: ReadOptions,
-        monitor: Monitor,
-        *,
-        topics: Topics | None,
-        by: str | None,
-        date_column: str | None,
-        lang: str | None,
-        ui_lang: str | None,
-    ) -> None:
-        self._source, self._options, self._monitor = source, options, monitor
-        self._topics, self._by, self._date_column, self._ui_lang = topics, by, date_column, ui_lang
-        self.tally = Tally(lang, topics)
-        self.columns = ["sentiment", "confidence", "flags"]
-        self.columns += [f"topic_{name}" for name in self.tally.topics]
-        self._groups: Column | None = None
-        self._dates: DateColumn | None = None
-        self._first_unread: tuple[int, str] | None = None
-        self._batch: list[tuple[str, TextAnalysis]] = []
-        self._gains_header, self._rows = False, 0
-
-    def write(self, output: StrPath | None) -> None:
-        """Write the table with its new columns. With `None`, as CSV on stdout."""
-        self._gains_header = output_format(output) not in (".jsonl", ".parquet")
-        note = self._monitor.note
-        if is_frame(self._source):
-            with self._opened() as (table, results):
-                columns = unused_names(self.columns, table.header)
-                write_table(output, table, columns, results, self._sheet, note)
-            return
-        extend_table(
-            self._source, output, self.columns, self._annotate, self._options, notify=note,
-            progress=self._monitor.progress, on_open=self._start, on_batch=self._count,
-            add_sheet=self._sheet,
-        )  # fmt: skip
-
-    def hold(self) -> tuple[list[str], list[tuple[Row, AddedCells]]]:
-        """The header, and each row with its new cells."""
-        with self._opened(is_held=not is_frame(self._source)) as (table, results):
-            return table.header, list(results)
-
-    def count(self) -> None:
-        with self._opened() as (_, results):
-            for _ in results:
-                pass
-
-    @cached_property
-    def summary(self) -> Summary:
-        if self._dates and self._first_unread:
-            row, cell = self._first_unread
-            self._monitor.note(
-                Message(
-                    "{source}: the trend leaves out {rows} whose date cannot be read, such as "
-                    "{cell} in row {row}.",
-                    source=self._table.source,
-                    rows=Counted(self.tally.unread_dates, "row"),
-                    cell=Listed([cell]),
-                    row=row,
-                )
-            )
-        return summarise(self.tally)
-
-    def _sheet(self) -> NewSheet:
-        return summary_sheet(self.summary, self._ui_lang)
+    def __init__(self, sources: Sequence[Source], settings: Settings, monitor: Monitor) -> None:
+        self._sources, self._settings, self._monitor = sources, settings, monitor
+        self._reader: RecordReader | None = None
+        if sources[1:]:
+            self._check_each()
+        codebook = self._starting_codebook() if settings.codebook is None else settings.codebook
+        # A built-in topic that is foreign to the texts keeps its column.
+        self._topics = list(
+            dict.fromkeys([*BUILT_IN * (settings.codebook is None), *codebook.places])
+        )
+        labels, basis = (
+            (settings.taught.labels, settings.taught.basis) if settings.taught else ((), "")
+        )
+        self._taught_names = dict(zip(labels, unused_names(labels, self._topics), strict=True))
+        self._topics += self._taught_names.values()
+        taught = (Topic(name, "taught", basis=basis) for name in self._taught_names.values())
+        self.tally = Tally(Codebook((*codebook, *taught)))
+        self.columns = column_names(self._topics, settings.explain)
 
     @contextmanager
-    def _opened(
-        self, is_held: bool = False
-    ) -> Iterator[tuple[Table, Iterator[tuple[Row, AddedCells]]]]:
-        """What `extend_table` does, for a DataFrame or where no table is written."""
+    def annotated(
+        self, source: Source, copy: StrPath | None = None, gains_header: bool = False
+    ) -> Iterator[tuple[Table, Results]]:
+        """The open table, and each of its rows with the new cells.
 
-        def results() -> Iterator[tuple[Row, AddedCells]]:
-            every_row = (row for row, _ in rows_in_memory(table)) if is_held else table.rows
-            keeps_blanks = len(table.header) == 1
-            for batch in batches(every_row, _BATCH_ROWS, _BATCH_CHARACTERS):
-                rows = [
-                    r for r in batch if r.is_record and (r.cells or r.json_line or keeps_blanks)
-                ]
-                cells = self._annotate([table.text(row) for row in rows])
-                self._count(rows, cells)
-                yield from zip(rows, cells, strict=True)
-                self._monitor.progress(share_read())
-            self._monitor.progress(1.0)
+        Args:
+            copy: A file to read in place of the source's own.
+            gains_header: A table with no header row is written with one, which moves its rows.
+        """
+        monitor, place = self._monitor, self._sources.index(source)
+        with source.open(ignore if copy else monitor.note, copy) as (table, share_read):
+            monitor.check()
+            reader = source.reader(table, self._settings.records, monitor.note, self._reader)
+            self._reader, done = reader, 0
 
-        with self._open(self._monitor.note) as (table, share_read):
-            self._start(table)
-            yield table, results()
+            def annotate(rows: list[Row]) -> list[AddedCells]:
+                nonlocal done
+                records = reader.read(rows)
+                if gains_header and table.header_row is None:
+                    numbers = [n if r.json_line else r.number for n, r in enumerate(rows, done + 1)]
+                    moved = zip(records.items, numbers, strict=True)
+                    records = Records([each._replace(row=n + 1) for each, n in moved], records.by)
+                done += len(rows)
+                return self._analyse(records)
 
-    @contextmanager
-    def _open(self, notify: Notify) -> Iterator[tuple[Table, Any]]:
-        if is_frame(self._source):
-            table = table_from_frame(self._source, self._options)
-            yield table, lambda: self._rows / len(self._source)
-        else:
-            with open_table(self._source, self._options, notify) as opened:
-                yield opened
+            def progress(share: float | None) -> None:
+                monitor.progress(None if share is None else (place + share) / len(self._sources))
 
-    def _every_row(self) -> Iterator[Row]:
-        """From the start again. A pipe cannot do that, and gives only its first rows."""
-        yield from self._table.sample
-        if is_frame(self._source) or (self._source != "-" and Path(self._source).is_file()):
-            with self._open(ignore) as (table, _):
-                yield from table.rows
+            def results(rows: Results) -> Results:
+                yield from rows
+                reader.finish()
+                names = zip(self.tally.columns, reader.columns, strict=True)
+                self.tally.columns = ColumnNames(*(known or own for known, own in names))
+                progress(1.0)
 
-    def _start(self, table: Table) -> None:
-        self._table = table
-        self._monitor.check()
-        if self._by is not None:
-            self._groups = Column(table, find_column(table, self._by, Option("by")))
-            self.tally.by = self._groups.name
-        if self._date_column is not None:
-            index = find_column(table, self._date_column, Option("date_column"))
-            self._dates = DateColumn(table, index, self._every_row)
-        elif (found := find_date_column(table, self._monitor.note)) is not None:
-            self._use_found_dates(found)
-        self.tally.date_column = self._dates.name if self._dates else None
-        self._tell_language([table.text(row) for row in table.sample])
-
-    def _use_found_dates(self, index: int) -> None:
-        try:
-            self._dates = DateColumn(self._table, index, self._every_row)
-        except BushuError as error:
-            self._drop_dates(error)
-            return
-        self._monitor.note(
-            Message(
-                "{source}: the date is in {columns}, such as {samples}. {option} picks another.",
-                source=self._table.source,
-                columns=self._table.choices([index]),
-                samples=self._table.samples([index]),
-                option=Option("date_column"),
+            self.tally.sources.numbers([source.name])
+            for name in reader.by:
+                self.tally.by[name].numbers([])
+            width = len(self.columns)
+            yield (
+                table,
+                results(annotated_rows(table, share_read, width, annotate, monitor.note, progress)),
             )
-        )
 
-    def _drop_dates(self, error: BushuError) -> None:
-        """A column that nobody asked for does not stop the analysis."""
-        if self._date_column is not None:
-            raise error
-        self._monitor.note(Message("{fault} Until then there is no trend.", fault=error.message))
-        self._dates = self.tally.date_column = None
-        self.tally.days.clear()
-        self.tally.unread_dates = 0
+    def _check_each(self) -> None:
+        """A column that the last file lacks is told before the first is worked on."""
+        for source in self._sources:
+            with source.preview() as table:
+                source.reader(table, self._settings.records, ignore, None)
 
-    def _tell_language(self, texts: list[str]) -> None:
-        """From the first texts that there are, since a survey may begin with many blank rows."""
-        texts = [text for text in texts if text.strip()]
-        if self.tally.lang is not None or not texts:
-            return
-        lang = detect_language(texts)
-        if lang not in ("zh", "ja"):
-            raise BushuError(
-                "{source}: texts such as {samples} are neither Chinese nor Japanese, and only "
-                "those can be analysed. Choose another column with {option}, or name the language "
-                "with {lang_option}.",
-                source=self._table.source,
-                samples=Listed(texts[:2]),
-                option=Option("text_column"),
-                lang_option=Option("lang"),
-            )
-        self.tally.lang = lang
-        self._monitor.note(
-            Message(
-                "{source}: the text is {language}.",
-                source=self._table.source,
-                language=Message("Chinese") if lang == "zh" else Message("Japanese"),
-            )
-        )
+    def _starting_codebook(self) -> Codebook:
+        notify: Notify = self._monitor.note
+        batches = preview_records(self._sources, self._settings.records)
+        sample, _ = sample_records(self._until_cancelled(batches))
+        return starting_codebook(sample, read_clauses(sample), notify)
 
-    @cached_property
-    def _analyser(self) -> Analyser:
-        return Analyser(str(self.tally.lang), self._topics)
+    def _until_cancelled(self, batches: Iterable[Records]) -> Iterator[Records]:
+        for batch in batches:
+            self._monitor.check()
+            yield batch
 
-    def _annotate(self, texts: list[str]) -> list[AddedCells]:
-        self._tell_language(texts)
-        analyses = (
-            self._analyser.read(texts) if self.tally.lang and texts else [_EMPTY] * len(texts)
-        )
-        self._batch = list(zip(texts, analyses, strict=True))
-        return [
-            [
-                each.prediction.label,
-                round(each.prediction.confidence, 4),
-                " ".join(each.prediction.flags),
-                *map(each.topics.get, self.tally.topics),
-            ]
-            for each in analyses
-        ]
-
-    def _count(self, rows: list[Row], _: Sequence[AddedCells]) -> None:
-        source = "" if is_frame(self._source) else self._table.source
-        for row, (text, analysis) in zip(rows, self._batch, strict=True):
-            self._rows += 1
-            day, unread = None, ""
-            if self._dates:
-                try:
-                    day, unread = self._dates.day(row, self.tally.lang or "zh")
-                except BushuError as error:
-                    self._drop_dates(error)
-            if unread and analysis.prediction.label and not self._first_unread:
-                self._first_unread = row.number, unread
-            self.tally.add(
-                text, analysis, self._number(row), source=source, day=day,
-                is_date_unread=bool(unread), group=self._groups.cell(row) if self._groups else "",
-            )  # fmt: skip
-
-    def _number(self, row: Row) -> int:
-        """As in the table that is written, where a source with no header row gains one."""
-        if not self._gains_header or self._table.header_row is not None:
-            return row.number
-        return 1 + (self._rows if row.json_line else row.number)
+    def _analyse(self, records: Records) -> list[AddedCells]:
+        settings, taught = self._settings, {}
+        if settings.taught:
+            given = list(settings.taught.predict(records.texts))
+            taught = {
+                name: np.array([label in own for own in given], bool)
+                for label, name in self._taught_names.items()
+            }
+        coded = CodedTexts.of(records, read_clauses(records), self.tally.codebook, taught)
+        self.tally.add(coded)
+        return list(added_cells(coded, self._topics, settings.measure, settings.explain))

@@ -1,30 +1,39 @@
 """What `bushu.analyze` returns."""
 
-from dataclasses import asdict
-from datetime import date
+from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from bushu.analysis.results import Subset, Summary
-from bushu.analysis.summary import summarise
-from bushu.analysis.tally import Tally
+from bushu.analysis.codebook.names import topic_name
+from bushu.analysis.mentions.columns import Measure
+from bushu.analysis.summary import storing
+from bushu.analysis.summary.adding import added
+from bushu.analysis.summary.results import Subset, Summary
+from bushu.analysis.summary.summarise import summarise
+from bushu.analysis.summary.tally import Tally
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath
 from bushu.core.messages import Option, Wording
 from bushu.core.translations import wording
-from bushu.report.summary import wording as words
-from bushu.report.summary.page import write_summary_page
+from bushu.report.summary import terms
+from bushu.report.summary.opening import opening
+from bushu.report.summary.plain import summary_dict
+from bushu.report.summary.writing import write_summary
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_PICKLE_VERSION = 2
 _SHARES = ["complaints", "share", "share_low", "share_high"]
 _SIDES = ["mentions", "positive", "neutral", "negative", "mixed"]
+_ABOUT = ["requests", "kind", "parent"]
 
 
 class Analysis:
     """The rows that `bushu.analyze` read, and their summary. `str()` gives its opening sentences.
 
-    It pickles. `a + b`, or `sum(analyses)`, is one summary of them all, and holds no rows.
+    It pickles. `a + b`, or `sum(analyses)`, is one summary of them all, and holds no rows. It keeps
+    the topics that have the same rule in each, and names the others.
 
     Example:
         >>> first, second = (bushu.analyze(half) for half in (reviews[:100], reviews[100:]))
@@ -33,23 +42,36 @@ class Analysis:
     """
 
     def __init__(
-        self, tally: Tally, ui_lang: str | None, rows: Any = None, facts: Summary | None = None
+        self,
+        tally: Tally,
+        measure: Measure,
+        ui_lang: str | None,
+        rows: Any = None,
+        summary: Summary | None = None,
     ) -> None:
-        self._tally, self._ui_lang, self._rows, self._summarised = tally, ui_lang, rows, facts
+        self._tally, self._measure, self._ui_lang, self._rows = tally, measure, ui_lang, rows
+        if summary is not None:
+            self._summary = summary
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        plain = {"measure": self._measure, "ui_lang": self._ui_lang, "rows": self._rows}
+        return _unpickle, (_PICKLE_VERSION, plain | {"tally": storing.to_plain(self._tally)})
 
     def __add__(self, other: "Analysis") -> "Analysis":
         if not isinstance(other, Analysis):
             return NotImplemented
-        return Analysis(self._tally + other._tally, self._ui_lang or other._ui_lang)
+        tally = added(self._tally, other._tally)
+        return Analysis(tally, self._measure, self._ui_lang or other._ui_lang)
 
     def __radd__(self, other: int) -> "Analysis":
         return self if other == 0 else NotImplemented
 
     def __repr__(self) -> str:
-        return f"<Analysis of {self._facts.texts:,} texts, {self._facts.complaints:,} complaints>"
+        summary = self._summary
+        return f"<Analysis of {summary.texts:,} texts, {summary.complaints:,} complaints>"
 
     def __str__(self) -> str:
-        return "\n".join(map(self._wording.render, words.opening(self._facts)))
+        return "\n".join(map(self._wording.render, opening(self._summary)))
 
     @property
     def rows(self) -> "pd.DataFrame":
@@ -63,24 +85,37 @@ class Analysis:
 
     @property
     def summary(self) -> "pd.DataFrame":
-        """A row for each topic, the most complained of first, with a typical complaint."""
+        """A row for each topic, in the order of the ranking, with a typical quotation."""
         records = [
-            [t.topic, self._name(t.topic), t.complaints, t.share, *t.interval]
+            [t.topic, self._wording.render(topic_name(t.topic)), t.complaints, t.share, *t.interval]
             + [getattr(t, side) for side in _SIDES]
             + [t.quotations[0].text if t.quotations else None]
-            for t in self._facts.topics
+            + [getattr(t, key) for key in _ABOUT]
+            for t in self._summary.topics
         ]
-        return _frame(records, ["topic", "name", *_SHARES, *_SIDES, "quotation"])
+        return _frame(records, ["topic", "name", *_SHARES, *_SIDES, "quotation", *_ABOUT])
 
     @property
     def groups(self) -> "pd.DataFrame":
-        """A row for each value of `by`, with its complaints in all and of each topic."""
-        return self._subsets("group", [(group.name, group) for group in self._facts.groups])
+        """A row for each group, with its complaints and its count of each topic.
+
+        With several columns of groups, a last column `by` names each group's.
+        """
+        tables = self._summary.cross_tables
+        frame = self._subsets("group", [(g.name, g) for table in tables for g in table.groups])
+        if tables[1:]:
+            frame["by"] = [table.by for table in tables for _ in table.groups]
+        return frame
+
+    @property
+    def questions(self) -> "pd.DataFrame":
+        """The same for each open question of a survey that has several."""
+        return self._subsets("question", [(each.name, each) for each in self._summary.questions])
 
     @property
     def trend(self) -> "pd.DataFrame":
-        """The same for each month or week that has texts."""
-        return self._subsets("start", [(period.start, period) for period in self._facts.trend])
+        """The same for each period that has texts."""
+        return self._subsets("start", [(period.start, period) for period in self._summary.trend])
 
     def to_dict(self) -> dict[str, Any]:
         """The whole summary, as `--json` prints it.
@@ -89,63 +124,46 @@ class Analysis:
             >>> sorted(bushu.analyze(reviews).to_dict()["sentiment"])
             ['negative', 'neutral', 'positive']
         """
-        facts, render = self._facts, self._wording.render
-        plain = _plain(asdict(facts))
-        for topic in plain["topics"]:
-            topic["name"] = self._name(topic["topic"])
-        for entry, finding in zip(plain["findings"], facts.findings, strict=True):
-            entry["sentence"] = render(words.finding_sentence(facts, finding))
-        return {
-            "sentences": list(map(render, words.opening(facts))),
-            **plain,
-            "notes": list(map(render, words.notes(facts))),
-        }
+        return summary_dict(self._summary, self._ui_lang)
 
     def write_report(self, path: StrPath) -> None:
-        """Write the summary as one page that needs no other file.
+        """Write the summary as one file that needs no other.
 
         Args:
-            path: An HTML file.
+            path: An `.html` page, or an `.xlsx` workbook with charts.
 
         Example:
             >>> bushu.analyze(reviews, ui_lang="en").write_report("summary.html")
         """
-        write_summary_page(path, self._facts, self._ui_lang)
+        write_summary(path, self._summary, self._ui_lang)
 
-    @property
-    def _facts(self) -> Summary:
-        if self._summarised is None:
-            self._summarised = summarise(self._tally)
-        return self._summarised
+    @cached_property
+    def _summary(self) -> Summary:
+        return summarise(self._tally, self._measure)
 
     @property
     def _wording(self) -> Wording:
-        return wording(words.language(self._facts, self._ui_lang))
+        return wording(terms.language(self._summary, self._ui_lang))
 
-    def _name(self, topic: str) -> str:
-        return self._wording.render(words.topic_name(topic))
-
-    def _subsets(self, key: str, subsets: list[tuple[Any, Subset]]) -> "pd.DataFrame":
-        topics = list(self._tally.topics)
+    def _subsets(self, key: str, subsets: Sequence[tuple[Any, Subset]]) -> "pd.DataFrame":
+        topics = list(self._tally.codebook.places)
         records = [
-            [name, s.texts, s.complaints, s.share, *s.interval, *map(s.topics.get, topics)]
+            [name, s.texts, s.complaints, s.share, *s.interval]
+            + [s.count(topic, self._measure) for topic in topics]
             for name, s in subsets
         ]
         return _frame(records, [key, "texts", *_SHARES, *(f"topic_{name}" for name in topics)])
+
+
+def _unpickle(version: int, plain: dict[str, Any]) -> Analysis:
+    """Stored pickles name this function, so it must never move."""
+    if version > _PICKLE_VERSION:
+        raise BushuError("A newer bushu made this analysis. Upgrade bushu to open it.")
+    tally = storing.from_plain(plain["tally"])
+    return Analysis(tally, plain["measure"], plain["ui_lang"], plain["rows"])
 
 
 def _frame(records: list[list[Any]], columns: list[str]) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(records, columns=columns)
-
-
-def _plain(value: Any) -> Any:
-    match value:
-        case dict():
-            return {key: _plain(item) for key, item in value.items()}
-        case list() | tuple():
-            return list(map(_plain, value))
-        case date():
-            return value.isoformat()
-    return value

@@ -4,6 +4,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from bushu.api.old_analysis import OldAnalysis, OldClause
 from bushu.classify import results
 from bushu.classify.formats.manifest import Manifest
 from bushu.classify.formats.migrations import upgrade_weights
@@ -39,7 +40,10 @@ def _numpy_model(old_manifest: _Fields, old_weights: _Fields) -> Scorer:
     return plain_scorer(manifest, Weights.from_arrays(upgrade_weights(vars(old_weights))))
 
 
+_OLD_FACTS = "Accuracy Finding Group Period Phrase Quotation Subset Summary TopicSummary"
 _OLD_NAMES: dict[str, dict[str, Any]] = {
+    "bushu.analysis.result": {"Analysis": OldAnalysis},
+    "bushu.analysis.tally": {"Sample": _Fields, "SampledClause": OldClause, "Tally": _Fields},
     "bushu.datasets.encoder": {"TextEncoder": TextEncoder},
     "bushu.datasets.errors": {"BushuError": BushuError},
     "bushu.datasets.messages": vars(messages),
@@ -52,6 +56,7 @@ _OLD_NAMES: dict[str, dict[str, Any]] = {
     "bushu.progress": {},
     "bushu.progress.events": {"Event": Event},
     "bushu.reading": {"Reading": Reading},
+    "bushu.report.summary_facts": dict.fromkeys(_OLD_FACTS.split(), _Fields),
     "bushu.results": vars(results),
     "bushu.runtime": {},
     "bushu.runtime.model": {"NumpyModel": _numpy_model},

@@ -20,6 +20,14 @@ class Counted:
     noun: str
 
 
+@dataclass(frozen=True)
+class Linked:
+    """A value beside what it stands for, such as a count and its rows. A page may link to that."""
+
+    value: Any
+    target: Any
+
+
 class Listed(tuple[str, ...]):
     """A user's values. A sentence quotes the first `most`, and a front may offer them all."""
 
@@ -34,7 +42,7 @@ class Listed(tuple[str, ...]):
 class Message:
     """An English `str.format` template and its fields. With no fields, it is plain text.
 
-    A field may be an `Option`, `Counted`, `Listed`, another `Message` or any plain value.
+    A field may be an `Option`, `Counted`, `Linked`, `Listed`, another `Message` or any plain value.
     """
 
     def __init__(self, template: str, /, **fields: Any) -> None:
@@ -70,6 +78,8 @@ class Wording:
         match value:
             case Message():
                 return self.render(value)
+            case Linked(inner, _):
+                return self._field(inner, is_english)
             case Option(name):
                 return self.name_option(name)
             case Counted(number, noun):

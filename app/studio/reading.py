@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
-from bushu.analysis.columns import Column, DateColumn
-from bushu.analysis.date_column import find_date_column
+from bushu.analysis.records.columns import Column, DateColumn
+from bushu.analysis.records.date_column import find_date_column
 from bushu.core.errors import BushuError
 from bushu.core.messages import Message, Notify, Option, ignore
 from bushu.datasets.text.normalise import normalise_all

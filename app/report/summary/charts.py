@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from datetime import date
 
-from bushu.analysis.results import Finding, Period, Summary
+from bushu.analysis.summary.periods import period_number
+from bushu.analysis.summary.results import Finding, Group, Period, Summary
 from bushu.classify.tasks.metrics import wilson_interval
 
 # The share among fewer texts is mostly noise, and would set the scale.
@@ -25,7 +26,7 @@ class Point:
 class TrendChart:
     runs: list[list[Point]]  # the line breaks where periods have no texts
     levels: list[tuple[float, float, float, Finding]]  # from x, to x, and y: a finding's two sides
-    x_ticks: list[tuple[float, date]]
+    x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
 
 
@@ -40,15 +41,16 @@ def tick_label(share: float) -> str:
     return f"{round(100 * share, 2):g}%"
 
 
-def charted_periods(summary: Summary) -> list[Period]:
-    full = [period for period in summary.trend if period.texts >= FEWEST_TEXTS]
-    return full if len(full) > 1 and 2 * len(full) >= len(summary.trend) else summary.trend
+def charted_periods(trend: list[Period]) -> list[Period]:
+    full = [period for period in trend if period.texts >= FEWEST_TEXTS]
+    return full if len(full) > 1 and 2 * len(full) >= len(trend) else trend
 
 
-def trend_chart(summary: Summary, topic: str | None) -> TrendChart:
-    periods = charted_periods(summary)
+def trend_chart(summary: Summary, topic: str | None, group: Group | None = None) -> TrendChart:
+    periods = charted_periods(group.trend if group else summary.trend)
+    scope = (group.filter.by, group.name) if group else (None, None)
     first, last = (_number(summary, period.start) for period in (periods[0], periods[-1]))
-    shares = [period.complaints_of(topic) / period.texts for period in periods]
+    shares = [period.count(topic, summary.measure) / period.texts for period in periods]
     intervals = [wilson_interval(s, p.texts) for s, p in zip(shares, periods, strict=True)]
     # One wide interval is cut off at the top, or the line would lie flat.
     highest = min(max(high for _, high in intervals), 1.3 * max(shares))
@@ -68,7 +70,12 @@ def trend_chart(summary: Summary, topic: str | None) -> TrendChart:
         runs[-1].append(Point(across(period.start), down(share), down(low), down(high), period))
     levels = []
     for each in summary.findings:
-        if each.topic == topic and each.start and each.end and each.other_start:
+        if (
+            (each.topic, each.by, each.group) == (topic, *scope)
+            and each.start
+            and each.end
+            and each.other_start
+        ):
             start = across(each.start, 0)
             levels.append((start, across(each.end, 1), down(each.share), each))
             if each.kind != "peak":
@@ -76,20 +83,28 @@ def trend_chart(summary: Summary, topic: str | None) -> TrendChart:
     return TrendChart(
         runs,
         levels,
-        [(across(day), day) for day in _x_ticks(summary, periods, first, last)],
+        [
+            (across(day), _tick_name(summary, day))
+            for day in _x_ticks(summary, periods, first, last)
+        ],
         [(down(tick), tick_label(tick)) for tick in ticks],
     )
 
 
 def _x_ticks(summary: Summary, periods: list[Period], first: int, last: int) -> list[date]:
-    sizes = (1, 2, 3, 4, 6, *range(12, 10_000, 12))
-    step = next(
-        size for size in sizes if last - first < size * _MOST_X_TICKS + (size > 6) * size / 2
-    )
+    per_year = {"quarter": 4, "year": 1}.get(summary.period or "", 12)
+    sizes = [size for size in (1, 2, 3, 4, 6) if per_year % size == 0]
+    sizes += range(per_year, 10_000, per_year)
+    step = next(size for size in sizes if last - first < size * (_MOST_X_TICKS + 0.5))
     days = [period.start for period in periods if _number(summary, period.start) % step == 0]
     return days or [periods[0].start]
 
 
+def _tick_name(summary: Summary, day: date) -> str:
+    if summary.period == "week":
+        return f"{day.month}/{day.day}"
+    return str(day.year) if summary.period == "year" else f"{day.year}/{day.month}"
+
+
 def _number(summary: Summary, day: date) -> int:
-    """Months or weeks since the calendar began."""
-    return (day.toordinal() - 1) // 7 if summary.period == "week" else 12 * day.year + day.month - 1
+    return period_number(day, summary.period or "month")

@@ -1,53 +1,32 @@
-"""A summary as one page that needs no other file."""
+"""A summary as HTML. The report and the studio both include `sections.html`."""
 
 from typing import Any
 
-from bushu.analysis.results import Group, Summary
+from bushu.analysis.codebook.names import topic_name
+from bushu.analysis.summary.filters import Filter
+from bushu.analysis.summary.results import Summary
 from bushu.core.files import StrPath, atomic_write
-from bushu.report.summary import charts
-from bushu.report.summary import wording as words
+from bushu.report.summary import charts, findings, layout, notes, opening, terms
 from bushu.report.web import render
 
-_GROUPS_SHOWN, _GROUPS_FOLDED = 20, 300
-_LEADING_TOPICS = 6  # they get a chart, and more quotations
 
-
-def write_summary_page(path: StrPath, summary: Summary, ui_lang: str | None) -> None:
-    page = render(
-        "report/summary/summary.html",
-        words.language(summary, ui_lang),
-        summary=summary,
-        words=words,
-        charts=charts,
-        **page_layout(summary),
-    )
-    with atomic_write(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
-
-
-def page_layout(summary: Summary) -> dict[str, Any]:
-    """What a page shows of a summary, and where."""
-    group_findings = [each for each in summary.findings if each.kind == "group"]
-    changes = [each for each in summary.findings if each.kind != "group"]
-    shown, folded = _groups_on_page(summary)
-    faulted = [each.topic for each in summary.topics if each.complaints]
-    changed = {each.topic for each in changes}
+def summary_context(summary: Summary) -> dict[str, Any]:
+    """What `report/summary/sections.html` needs. Give `render` a `link_to` for a `Filter`."""
     return {
-        "group_findings": group_findings,
-        "stands_out": {(each.group, each.topic) for each in group_findings},
-        "shown_groups": shown,
-        "folded_groups": folded,
-        "changes": changes,
-        "faulted": faulted,
-        "leading": _LEADING_TOPICS,
-        "charted": [t for at, t in enumerate(faulted) if at < _LEADING_TOPICS or t in changed],
+        "summary": summary,
+        "all_texts": Filter(),
+        "topic_name": topic_name,
+        "charts": charts,
+        "findings": findings,
+        "layout": layout,
+        "notes": notes,
+        "opening": opening,
+        "terms": terms,
     }
 
 
-def _groups_on_page(summary: Summary) -> tuple[list[Group], list[Group]]:
-    """Those with the strongest findings and the largest, then as many more as a page can hold."""
-    found = list(dict.fromkeys(each.group for each in summary.findings if each.kind == "group"))
-    first = set(found[: _GROUPS_SHOWN // 2])
-    groups = sorted(summary.groups, key=lambda group: group.name not in first)
-    shown = sorted(groups[:_GROUPS_SHOWN], key=lambda group: -group.share)
-    return shown, groups[_GROUPS_SHOWN:][:_GROUPS_FOLDED]
+def write_summary_page(path: StrPath, summary: Summary, ui_lang: str | None) -> None:
+    lang = terms.language(summary, ui_lang)
+    page = render("report/summary/summary.html", lang, **summary_context(summary))
+    with atomic_write(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")

@@ -1,0 +1,1 @@
+"""The topics, as a table that a person can edit."""

@@ -1,0 +1,1 @@
+"""From clauses and a codebook to the topics of each text."""

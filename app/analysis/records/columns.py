@@ -1,0 +1,54 @@
+"""Each row's group and day, from the columns beside its text."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+
+from bushu.analysis.records.dates import DateReader
+from bushu.core.errors import BushuError
+from bushu.core.messages import Option
+from bushu.tables import Row, Table
+
+
+class Column:
+    """One column's cells, read from top to bottom."""
+
+    def __init__(self, table: Table, index: int) -> None:
+        self.name, self._index = table.choices([index])[0], index
+        # A merged cell shows beside every row that it spans, and is stored in the first.
+        self._merged = table.sheet.merged_rows(index) if table.sheet else {}
+        self._cell, self._last_row = "", 0
+
+    def cell(self, row: Row) -> str:
+        if row.number > self._last_row:
+            self._cell = row.text(self._index).strip()
+            self._last_row = self._merged.get(row.number, 0)
+        return self._cell
+
+
+class DateColumn(Column):
+    """`every_row` reads the table from its start, and is called only for ambiguous dates."""
+
+    def __init__(self, table: Table, index: int, every_row: Callable[[], Iterable[Row]]) -> None:
+        super().__init__(table, index)
+
+        def whole_column() -> Iterator[tuple[int, str]]:
+            return ((row.number, row.text(index)) for row in every_row())
+
+        self._reader = DateReader(table.source, whole_column)
+        # A fault that the first rows show is raised before the slow work.
+        days = [self._reader.read(row.number, row.text(index), "zh") for row in table.sample]
+        if table.values(index) and not any(days):
+            raise BushuError(
+                "{source}: the column {name!r} holds no dates that can be read, but cells such as "
+                "{samples}. Give {option} a column of dates such as 2026-03-05.",
+                source=table.source,
+                name=self.name,
+                samples=table.samples([index]),
+                option=Option("date_column"),
+            )
+
+    def day(self, row: Row, lang: str) -> tuple[date | None, str]:
+        """The row's day, or else its cell."""
+        cell = self.cell(row)
+        day = self._reader.read(row.number, cell, lang)
+        return day, "" if day else cell

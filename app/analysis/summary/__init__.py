@@ -1,0 +1,1 @@
+"""From coded texts to counts, and from counts to what can be said of them."""

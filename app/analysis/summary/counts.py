@@ -1,0 +1,74 @@
+"""Counts by group and day. They are sparse, since most groups have nothing on most days."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int64]
+# What is counted: these of a text, and then the mentions and the complaints of each topic.
+TEXTS, COMPLAINTS, UNCODED, FIRST_TOPIC = range(4)
+
+
+def topic_column(topic: int | Integers, is_complaint: bool) -> int | Integers:
+    return FIRST_TOPIC + 2 * topic + is_complaint
+
+
+class Cells(NamedTuple):
+    group: Integers
+    day: Integers
+    is_copy: Integers
+    column: Integers
+    count: Integers
+
+    def take(self, chosen: NDArray) -> "Cells":
+        return Cells(*(each[chosen] for each in self))
+
+    def summed(self, rows: Integers, size: int, width: int) -> Integers:
+        """`(2, size, width)`: of all texts, and without the copies. A row of -1 is left out."""
+        kept = (rows >= 0) & (self.column < width)
+        places = ((self.is_copy * size + rows) * width + self.column)[kept]
+        sums = np.bincount(places, self.count[kept], 2 * size * width).astype(np.int64)
+        originals, copies = sums.reshape(2, size, width)
+        return np.stack([originals + copies, originals])
+
+
+class CrossCounts:
+    """For one way of grouping the texts. `groups` has each group's number, by its key."""
+
+    def __init__(self) -> None:
+        self.groups: dict[str, int] = {}
+        self._keys: list[Integers] = [np.zeros(0, np.int64)]
+        self._counts: list[Integers] = [np.zeros(0, np.int64)]
+
+    def numbers(self, keys: Sequence[str]) -> Integers:
+        return np.array([self.groups.setdefault(key, len(self.groups)) for key in keys], np.int64)
+
+    def add(self, cells: Cells) -> None:
+        self._keys.append(
+            ((cells.group << 20 | cells.day) << 1 | cells.is_copy) << 16 | cells.column
+        )
+        self._counts.append(cells.count)
+        if sum(map(len, self._keys[1:])) > max(len(self._keys[0]), 100_000):
+            self._gather()
+
+    def update(self, other: "CrossCounts", columns: Integers) -> None:
+        """`columns` has this one's column for each of the other's, or -1."""
+        cells, numbers = other.cells(), self.numbers(list(other.groups))
+        moved = cells._replace(group=numbers[cells.group], column=columns[cells.column])
+        self.add(moved.take(moved.column >= 0))
+
+    def cells(self) -> Cells:
+        """In the order of their fields."""
+        self._gather()
+        keys = self._keys[0]
+        return Cells(
+            keys >> 37, keys >> 17 & 0xFFFFF, keys >> 16 & 1, keys & 0xFFFF, self._counts[0]
+        )
+
+    def _gather(self) -> None:
+        if self._keys[1:]:
+            keys, places = np.unique(np.concatenate(self._keys), return_inverse=True)
+            counts = np.bincount(places, np.concatenate(self._counts), len(keys))
+            self._keys, self._counts = [keys], [counts.astype(np.int64)]
