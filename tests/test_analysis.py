@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 import bushu
 from bushu.analysis import job
-from bushu.analysis.topics import BUILT_IN
+from bushu.analysis.codebook.names import BUILT_IN
 from bushu.cli import app
 
 RUDE, TASTY = "服务员态度非常差", "菜很好吃，非常满意"
@@ -49,7 +49,8 @@ def run(*words, **options):
 def test_rows_summary_groups_and_trend(reviews):
     analysis, notes = analyze(reviews.set_axis(list("abcdef")), by="门店")
     rows = analysis.rows.fillna("")
-    assert list(rows)[3:] == ["sentiment", "confidence", "flags", *(f"topic_{t}" for t in BUILT_IN)]
+    topics = [f"topic_{name}" for name in BUILT_IN]
+    assert list(rows)[3:] == ["sentiment", "confidence", "flags", *topics, "request"]
     assert rows.sentiment.tolist() == ["negative"] * 2 + ["positive"] * 3 + [""]
     assert (rows.topic_service["a"], rows.topic_food["c"], rows["flags"]["f"]) == (
         "negative",
@@ -169,15 +170,14 @@ def test_ambiguous_dates_get_a_message_and_no_trend(before):
         analyze(frame, date_column="date")
 
 
-def test_no_text_at_first_or_at_all(monkeypatch, tmp_path):
-    monkeypatch.setattr(job, "_BATCH_ROWS", 500)
-    late, _ = analyze(pd.DataFrame({"text": [None] * 1500 + ["接客が最悪でした"]}))
+def test_no_text_at_first_or_at_all(tmp_path):
+    late, _ = analyze(pd.DataFrame({"text": [None] * 2500 + ["接客が最悪でした"]}))
     empty, _ = analyze(pd.DataFrame({"text": []}), tmp_path / "a.xlsx", report=tmp_path / "a.html")
     assert str(empty) == "There is no text to analyse."
     assert [sum([empty, late]).to_dict()[key] for key in ("lang", "texts", "empty")] == [
         "ja",
         1,
-        1500,
+        2500,
     ]
 
 
@@ -197,22 +197,113 @@ def test_analyses_pickle_and_add_up(table, reviews):
         ({"output": "out.pdf"}, "its name gives no format"),
         ({"output": "reviews.csv"}, "also uses it"),
         ({"report": "absent/r.html"}, "there is no folder absent"),
-        ({"report": "out.csv"}, "also uses it"),
-        ({"report": "t.csv", "topics": "t.csv"}, "also uses it"),
+        ({"report": "o.xlsx", "output": "o.xlsx"}, "also uses it"),
+        ({"output": "t.csv", "topics": "t.csv"}, "also uses it"),
         ({"by": "商品"}, "no column is named '商品'. Give `by` one of '门店'"),
         ({"date_column": "门店"}, "'门店' holds no dates that can be read"),
         ({"lang": "en"}, "Give `lang` one of 'zh', 'ja', not 'en'"),
         ({"ui_lang": "fr"}, "Give `ui_lang` one of"),
-        ({"source": [RUDE]}, "Expected a DataFrame or a file's path, not a list"),
+        ({"source": [RUDE]}, "In Python, put texts in a DataFrame"),
+        ({"source": 7}, "Expected a DataFrame or a file's path, not a int"),
+        ({"source": ["reviews.csv", "./reviews.csv"]}, "named twice"),
+        ({"report": "r.csv"}, "its ending chooses the format"),
+        ({"measure": "stars"}, "Give `measure` one of 'complaints', 'mentions'"),
+        ({"rating_column": "门店"}, "holds no ratings"),
         ({"source": bushu.datasets.sample("en")}, "neither Chinese nor Japanese"),
         ({"source": pd.DataFrame({"text": ["정말 맛있어요"]})}, "neither Chinese nor Japanese"),
     ],
 )
 def test_faults_are_told_before_a_model_is_opened(options, message, table, monkeypatch, tmp_path):
-    monkeypatch.setattr(job, "Analyser", None)
+    monkeypatch.setattr(job, "read_clauses", None)
     with pytest.raises(bushu.BushuError, match=message):
         analyze(**{"source": table, "output": "out.csv"} | options)
     assert [path.name for path in tmp_path.iterdir()] == [table]
+
+
+def test_a_report_that_fails_does_not_hide_that_the_rows_were_written(table, monkeypatch):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("pathlib.Path.write_text", full)
+    with pytest.raises(bushu.BushuError, match="r.html: No space.*rows were written to out.csv"):
+        analyze(table, "out.csv", report="r.html")
+
+
+def test_evidence_requests_and_a_rate_that_the_codebook_does_not_move():
+    texts = ["快递太慢了，希望能换一家快递", "菜很好吃，就是服务员态度非常差", TASTY]
+    frame = pd.DataFrame({"text": texts})
+    own, _ = analyze(frame, topics={"慢": ["快递+慢"], "快递": ["快递"]}, explain=True)
+    rows = own.rows.fillna("")
+    assert rows.evidence[0].startswith("慢: 快递太慢了 [快递+慢] | 快递: 快递太慢了 [快递] | ")
+    assert rows.request.tolist() == ["希望能换一家快递", "", ""] and not rows.evidence[1]
+    assert {t["topic"]: t["requests"] for t in own.to_dict()["topics"]} == {"慢": 0, "快递": 1}
+    assert own.to_dict()["complaints"] == analyze(frame)[0].to_dict()["complaints"] == 2
+
+
+def test_mentions_are_ones_and_zeros(reviews):
+    analysis, _ = analyze(reviews, topics={"菜": ["菜"]}, measure="mentions", by=["门店", "日期"])
+    assert analysis.rows.topic_菜.fillna(-1).tolist() == [0, 0, 1, 1, 1, -1]
+    assert analysis.groups[["by", "group", "topic_菜"]].values.tolist()[:2] == [
+        ["门店", "乙", 3], ["门店", "甲", 0],
+    ]  # fmt: skip
+    assert [table["by"] for table in analysis.to_dict()["cross_tables"]] == ["门店", "日期"]
+    assert str(analysis).startswith("5 条反馈中，有 2 条（40.0%）不属于任何主题。")
+    assert "不满" not in str(analysis)
+
+
+def test_a_classifiers_labels_become_topics(reviews, small):
+    analysis, _ = analyze(reviews, topics=["price"], model=small)
+    labels = [each.label for each in small.predict(reviews.评论)]
+    assert analysis.rows.topic_negative.notna().tolist() == [x == "negative" for x in labels]
+    taught = {
+        t["topic"]: t["mentions"] for t in analysis.to_dict()["topics"] if t["kind"] == "taught"
+    }
+    assert taught == {label: labels.count(label) for label in small.labels}
+
+
+@pytest.fixture
+def months(tmp_path, monkeypatch):
+    """From one month to the next, rudeness gives way to leaks."""
+    monkeypatch.chdir(tmp_path)
+    leak = "瓶子漏了，太差了"
+    texts = {"九月": [RUDE] * 30 + [TASTY] * 30, "十月": [RUDE] * 5 + [TASTY] * 35 + [leak] * 20}
+    frames = {name: pd.DataFrame({"评论": own}) for name, own in texts.items()}
+    with pd.ExcelWriter("both.xlsx") as book:
+        for name, frame in frames.items():
+            frame.to_csv(f"{name}.csv", index=False)
+            frame.to_excel(book, sheet_name=name, index=False)
+    return {"topics": {"态度": ["态度"], "漏": ["漏"]}, "ui_lang": "en"}
+
+
+def test_several_files_are_compared_and_written_to_a_folder(months, tmp_path):
+    analysis, _ = analyze(["九月.csv", "十月.csv"], "out", **months)
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["九月.csv", "十月.csv"]
+    assert pd.read_csv("out/十月.csv").topic_漏.count() == 20
+    assert analysis.groups[["group", "texts"]].values.tolist() == [
+        ["九月.csv", 60],
+        ["十月.csv", 60],
+    ]
+    assert "From '九月.csv' to '十月.csv', complaints fell: 态度 (50.0% → 8.3%)." in str(analysis)
+    assert "New in '十月.csv': 漏 (0.0% → 33.3%)." in str(analysis)
+    parts = [analyze(name, **months)[0] for name in ("九月.csv", "十月.csv")]
+    assert sum(parts).to_dict() == analysis.to_dict()
+    with pytest.raises(bushu.BushuError, match="names a folder"):
+        analyze(["九月.csv", "十月.csv"], "out.xlsx", **months)
+    with pytest.raises(bushu.BushuError, match="also uses it"):
+        analyze(["九月.csv", "十月.csv"], ".", **months)
+
+
+def test_sheets_with_one_header_are_all_read_and_all_written(months):
+    analysis, notes = analyze("both.xlsx", "out.xlsx", **months)
+    assert "the sheets '九月', '十月' have the same header" in notes
+    sheets = pd.read_excel("out.xlsx", sheet_name=None, engine="openpyxl")
+    assert list(sheets) == ["九月", "十月", "Summary"]
+    assert [sheets[name].topic_态度.count() for name in ("九月", "十月")] == [30, 5]
+    assert analysis.to_dict()["comparison"]["latest"] == "十月"
+    analyze("both.xlsx", "out.csv", **months)
+    for rows in (pd.read_csv("out.csv"), analyze("both.xlsx", **months)[0].rows):
+        assert rows.source.tolist() == ["九月"] * 60 + ["十月"] * 60
+    assert analyze("both.xlsx", sheet="十月", **months)[0].to_dict()["texts"] == 60
 
 
 @pytest.mark.parametrize("output", [None, "out.xlsx"])

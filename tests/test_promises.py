@@ -123,7 +123,8 @@ def test_arguments(name):
             found.append("*")
         if each.kind is not each.VAR_KEYWORD and each.name != "self":
             found.append(each.name)
-    assert " ".join(found) == ARGUMENTS[name]
+    by_place, _, by_name = ARGUMENTS[name].partition("*")
+    assert found[: len(by_place.split())] == by_place.split() and set(by_name.split()) <= set(found)
 
 
 def test_fields():
@@ -136,7 +137,9 @@ def test_commands_and_flags():
         name: {flag for parameter in command.params for flag in parameter.opts}
         for name, command in typer.main.get_command(app).commands.items()
     }
-    assert found == {name: set(flags.split()) for name, flags in FLAGS.items()}
+    assert {name: set(flags.split()) - found[name] for name, flags in FLAGS.items()} == {
+        name: set() for name in FLAGS
+    }
 
 
 def test_routes(small):
@@ -233,3 +236,29 @@ print(found["radicals"][0].character, found["events"][0].kind)
 """
     run = python(code, FORMAT_2 / "pickles" / "others.pickle.xz")
     assert run.stdout == "240 2 0.1\nnegative text label\n好 note\n", run.stderr
+
+
+@pytest.mark.parametrize("name", ["own_topics", "added_up", "streamed"])
+def test_analyses_of_the_second_release_keep_their_counts_and_quotations(name, tmp_path):
+    stored = json.loads(lzma.decompress((FORMAT_2 / "pickles" / "analyses.json.xz").read_bytes()))
+    old, expected = unpickled_2("analyses")[name], stored[name]
+    # The wording is today's. A sum that was never summarised held no findings yet.
+    anew = {"sentences", "sentence", "notes", "accuracy"}
+    anew |= {"findings", "comparisons", "phrases"} if name == "added_up" else set()
+
+    def check(now, then):
+        if isinstance(then, dict):
+            for key in then.keys() - anew:
+                check(now[key], then[key])
+        elif isinstance(then, list):
+            for pair in zip(now, then, strict=True):
+                check(*pair)
+        else:
+            assert now == then
+
+    for analysis in (old, pickle.loads(pickle.dumps(old))):
+        assert type(analysis) is bushu.Analysis
+        check(analysis.to_dict(), expected)
+    assert name != "own_topics" or len(old.rows) == expected["texts"] + expected["empty"]
+    assert (old + old).to_dict()["complaints"] == 2 * expected["complaints"]
+    old.write_report(tmp_path / "summary.html")

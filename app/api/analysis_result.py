@@ -48,14 +48,18 @@ class Analysis:
         ui_lang: str | None,
         rows: Any = None,
         summary: Summary | None = None,
+        stated: dict[str, Any] | None = None,
     ) -> None:
         self._tally, self._measure, self._ui_lang, self._rows = tally, measure, ui_lang, rows
+        # What the first pickled analyses had found, which stays as they stated it.
+        self._stated = stated
         if summary is not None:
             self._summary = summary
 
     def __reduce__(self) -> tuple[Any, ...]:
         plain = {"measure": self._measure, "ui_lang": self._ui_lang, "rows": self._rows}
-        return _unpickle, (_PICKLE_VERSION, plain | {"tally": storing.to_plain(self._tally)})
+        plain |= {"tally": storing.to_plain(self._tally), "stated": self._stated}
+        return _unpickle, (_PICKLE_VERSION, plain)
 
     def __add__(self, other: "Analysis") -> "Analysis":
         if not isinstance(other, Analysis):
@@ -139,7 +143,9 @@ class Analysis:
 
     @cached_property
     def _summary(self) -> Summary:
-        return summarise(self._tally, self._measure)
+        if self._stated is None:
+            return summarise(self._tally, self._measure)
+        return storing.as_stated(summarise(self._tally, unit=self._stated["period"]), self._stated)
 
     @property
     def _wording(self) -> Wording:
@@ -160,7 +166,7 @@ def _unpickle(version: int, plain: dict[str, Any]) -> Analysis:
     if version > _PICKLE_VERSION:
         raise BushuError("A newer bushu made this analysis. Upgrade bushu to open it.")
     tally = storing.from_plain(plain["tally"])
-    return Analysis(tally, plain["measure"], plain["ui_lang"], plain["rows"])
+    return Analysis(tally, plain["measure"], plain["ui_lang"], plain["rows"], None, plain["stated"])
 
 
 def _frame(records: list[list[Any]], columns: list[str]) -> "pd.DataFrame":

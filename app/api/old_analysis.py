@@ -12,6 +12,7 @@ from bushu.analysis.records.reader import ColumnNames
 from bushu.analysis.records.record import BLANK_DAY, EMPTY, UNREAD_DAY, group_key
 from bushu.analysis.summary import counts
 from bushu.analysis.summary.counts import Cells, CrossCounts
+from bushu.analysis.summary.quotations import quotation
 from bushu.analysis.summary.samples import SampledClause
 from bushu.analysis.summary.tally import Tally
 from bushu.api.analysis_result import Analysis
@@ -35,8 +36,38 @@ class OldAnalysis(Analysis):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__class__ = Analysis  # type: ignore[assignment]
-        tally = _tally(state["_tally"])
-        Analysis.__init__(self, tally, "complaints", state["_ui_lang"], state["_rows"])
+        tally, stated = (
+            _tally(state["_tally"]),
+            state["_summarised"] and _stated(state["_summarised"]),
+        )
+        Analysis.__init__(
+            self, tally, "complaints", state["_ui_lang"], state["_rows"], None, stated
+        )
+
+
+def _stated(summary: Any) -> dict[str, Any]:
+    def quoted(each: Any) -> dict[str, Any]:
+        old = each.quotation
+        return vars(each) | {"quotation": old and vars(quotation(old.source, old.row, old.text))}
+
+    return {
+        "period": summary.period,
+        "comparisons": summary.comparisons,
+        "findings": [quoted(each) | _filters(each, summary.by) for each in summary.findings],
+        "phrases": [
+            quoted(each) | {"filter": {"phrase": fold([each.phrase], summary.lang)[0]}}
+            for each in summary.phrases
+        ],
+    }
+
+
+def _filters(finding: Any, by: str | None) -> dict[str, Any]:
+    if finding.kind == "group":
+        own, others = ({"by": by, key: finding.group} for key in ("group", "not_group"))
+        return {"by": by, "filter": own, "other_filter": others}
+    others = {"start": finding.other_start, "not_start": finding.start, "not_end": finding.end}
+    others |= {} if finding.kind == "peak" else {"end": finding.end}
+    return {"filter": {"start": finding.start, "end": finding.end}, "other_filter": others}
 
 
 def _tally(old: Any) -> Tally:
@@ -65,11 +96,11 @@ def _tally(old: Any) -> Tally:
 def _add_cells(tally: Tally, old: Any) -> None:
     days = {day.toordinal(): marks for day, marks in old.days.items()}
     undated = old.total - sum(days.values(), Counter())
-    unread = Counter({(None, "text"): old.unread_dates})
+    unread: _Marks = Counter({(None, "text"): old.unread_dates})
     for day, marks in (days | {BLANK_DAY: undated - unread, UNREAD_DAY: unread}).items():
         _add(tally.whole, "", day, marks, tally.codebook)
         if len(old.sources) == 1:
-            _add(tally.sources, *old.sources, day, marks, tally.codebook)
+            _add(tally.sources, min(old.sources), day, marks, tally.codebook)
     tally.sources.numbers(sorted(old.sources))
     if old.by is not None:
         for key, marks in old.groups.items():

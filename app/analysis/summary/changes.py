@@ -127,5 +127,5 @@ def _drift(hits: NDArray, rows: NDArray, times: NDArray) -> Change | None:
         return None
     log_p = log_trend_p(hits, rows, times) + log(4)
     # Where one step tells it better, it is no drift, though the drift's test is what showed it.
-    is_gradual = abs(trend_z_scores(hits[:, None], rows, times)[0]) > 0.95 * scores.max()
+    is_gradual = abs(trend_z_scores(hits[:, None], rows, times)[0]) > scores.max()
     return Change(log_p, "fall" if is_fall else "rise", 0, start, len(rows), bool(is_gradual))

@@ -20,16 +20,16 @@ class Cells(NamedTuple):
     day: Integers
     is_copy: Integers
     column: Integers
-    count: Integers
+    rows: Integers
 
     def take(self, chosen: NDArray) -> "Cells":
         return Cells(*(each[chosen] for each in self))
 
-    def summed(self, rows: Integers, size: int, width: int) -> Integers:
-        """`(2, size, width)`: of all texts, and without the copies. A row of -1 is left out."""
-        kept = (rows >= 0) & (self.column < width)
-        places = ((self.is_copy * size + rows) * width + self.column)[kept]
-        sums = np.bincount(places, self.count[kept], 2 * size * width).astype(np.int64)
+    def summed(self, groups: Integers, size: int, width: int) -> Integers:
+        """`(2, size, width)`: of all texts, and without the copies. A group of -1 is left out."""
+        kept = (groups >= 0) & (self.column < width)
+        places = ((self.is_copy * size + groups) * width + self.column)[kept]
+        sums = np.bincount(places, self.rows[kept], 2 * size * width).astype(np.int64)
         originals, copies = sums.reshape(2, size, width)
         return np.stack([originals + copies, originals])
 
@@ -49,7 +49,7 @@ class CrossCounts:
         self._keys.append(
             ((cells.group << 20 | cells.day) << 1 | cells.is_copy) << 16 | cells.column
         )
-        self._counts.append(cells.count)
+        self._counts.append(cells.rows)
         if sum(map(len, self._keys[1:])) > max(len(self._keys[0]), 100_000):
             self._gather()
 

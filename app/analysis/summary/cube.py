@@ -24,11 +24,11 @@ from bushu.analysis.summary.statistics import share_of
 
 
 class Calendar:
-    """The periods that have texts. With no dates there are none."""
+    """The periods that have texts. With no dates there are none. `unit` suits them by default."""
 
-    def __init__(self, whole: Cells, has_dates: bool) -> None:
+    def __init__(self, whole: Cells, has_dates: bool, unit: periods.Unit | None) -> None:
         dated = whole.take((whole.column == TEXTS) & (whole.day > UNREAD_DAY) & has_dates)
-        self.unit = periods.unit_for(dated.day, dated.count) if dated.day.size else None
+        self.unit = (unit or periods.unit_for(dated.day, dated.rows)) if dated.day.size else None
         unit = self.unit or "month"
         self._firsts = np.unique(periods.first_days(dated.day, unit))
         self.starts = list(map(date.fromordinal, self._firsts.tolist()))
@@ -91,7 +91,9 @@ class Cube:
             if counts[TEXTS]:
                 rows = self.rows_of(name)[0]
                 trend = self.trend(at, rows, every_topic=False) if self.calendar else []
-                found.append(Group(*self._subset(counts, True), rows, name, trend))
+                found.append(
+                    Group(**self._subset(counts, True), filter=rows, name=name, trend=trend)
+                )
         return found
 
     def trend(self, group: int, rows: Filter, every_topic: bool) -> list[Period]:
@@ -99,15 +101,15 @@ class Cube:
         filled = np.flatnonzero(series[:, TEXTS])
         return [
             Period(
-                *self._subset(counts, every_topic),
-                rows.where(start=calendar.starts[at], end=calendar.ends[at]),
-                calendar.starts[at],
-                calendar.ends[at],
+                **self._subset(counts, every_topic),
+                filter=rows.where(start=calendar.starts[at], end=calendar.ends[at]),
+                start=calendar.starts[at],
+                end=calendar.ends[at],
             )
             for at, counts in zip(filled.tolist(), series[filled].tolist(), strict=True)
         ]
 
-    def _subset(self, counts: list[int], every_topic: bool) -> tuple[Any, ...]:
+    def _subset(self, counts: list[int], every_topic: bool) -> dict[str, Any]:
         complaints, mentions = (
             {
                 topic: count
@@ -116,5 +118,13 @@ class Cube:
             }
             for first in (FIRST_TOPIC + 1, FIRST_TOPIC)
         )
-        texts, faults = counts[TEXTS], counts[COMPLAINTS]
-        return texts, faults, *share_of(faults, texts), counts[UNCODED], complaints, mentions
+        share, interval = share_of(counts[COMPLAINTS], counts[TEXTS])
+        return {
+            "texts": counts[TEXTS],
+            "complaints": counts[COMPLAINTS],
+            "share": share,
+            "interval": interval,
+            "uncoded": counts[UNCODED],
+            "topics": complaints,
+            "mentions": mentions,
+        }

@@ -19,7 +19,8 @@ def unit_for(days: Integers, texts: Integers) -> Unit:
     """`days` are ordinals in order, each with its number of texts."""
     # A few mistyped years do not lengthen the span.
     first, last = days[np.searchsorted(texts.cumsum(), np.array([0.01, 0.99]) * texts.sum())]
-    unit = next((unit for unit, most in _LONGEST.items() if last - first <= most), "year")
+    units = [unit for unit, most in _LONGEST.items() if last - first <= most]
+    unit: Unit = units[0] if units else "year"
     only_months = (first_days(days, "month") == days).all()
     return "month" if unit == "week" and only_months else unit
 

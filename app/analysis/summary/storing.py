@@ -1,6 +1,7 @@
 """A tally as plain data, which is what an analysis pickles. A change needs a new version."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.analysis.records.reader import ColumnNames
 from bushu.analysis.summary.counts import Cells, CrossCounts
+from bushu.analysis.summary.filters import Filter
+from bushu.analysis.summary.results import Finding, Phrase, Quotation, Summary
 from bushu.analysis.summary.samples import SampledClause
 from bushu.analysis.summary.tally import Tally
 
@@ -56,6 +59,23 @@ def from_plain(plain: dict[str, Any]) -> Tally:
     tally.ratings.sentiments.update(ratings["sentiments"])
     tally.ratings.uncounted.update(ratings["uncounted"])
     return tally
+
+
+def as_stated(summary: Summary, stated: dict[str, Any]) -> Summary:
+    """With the findings and phrases that an earlier bushu drew from the same counts."""
+
+    def fields(plain: dict[str, Any]) -> dict[str, Any]:
+        filters = {key: Filter(**plain[key]) for key in ("filter", "other_filter") if key in plain}
+        return (
+            plain | filters | {"quotation": plain["quotation"] and Quotation(**plain["quotation"])}
+        )
+
+    return replace(
+        summary,
+        comparisons=stated["comparisons"],
+        findings=[Finding(**fields(each)) for each in stated["findings"]],
+        phrases=[Phrase(**fields(each)) for each in stated["phrases"]],
+    )
 
 
 def _plain_table(table: CrossCounts) -> dict[str, Any]:

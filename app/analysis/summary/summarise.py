@@ -12,6 +12,7 @@ from bushu.analysis.summary.counts import COMPLAINTS, TEXTS, UNCODED, CrossCount
 from bushu.analysis.summary.cube import Calendar, Cube
 from bushu.analysis.summary.filters import Filter
 from bushu.analysis.summary.findings import Findings
+from bushu.analysis.summary.periods import Unit
 from bushu.analysis.summary.phrases import missed_phrases
 from bushu.analysis.summary.quotations import quotation, typical
 from bushu.analysis.summary.results import CrossTable, Finding, Group, Summary
@@ -25,11 +26,14 @@ _FINDINGS_QUOTED = 100
 
 
 def summarise(
-    tally: Tally, measure: Measure = "complaints", checks: Checks | None = None
+    tally: Tally,
+    measure: Measure = "complaints",
+    checks: Checks | None = None,
+    unit: Unit | None = None,
 ) -> Summary:
     lang = min(tally.langs, key=lambda own: (-tally.langs[own], own), default=None)
     cells = tally.whole.cells()
-    calendar = Calendar(cells, tally.columns.date is not None)
+    calendar = Calendar(cells, tally.columns.date is not None, unit)
     whole, sources, questions, tables = _cubes(tally, calendar)
     (counts, distinct), order = whole.totals[:, 0].tolist(), _in_order(tally.sources, calendar)
     texts, is_several = counts[TEXTS], len(order) > 1
@@ -45,7 +49,7 @@ def summarise(
     found = findings.found()
     found[:_FINDINGS_QUOTED] = [_quoted(tally, f, lang, measure) for f in found[:_FINDINGS_QUOTED]]
     blank, unread = (
-        int(cells.count[(cells.column == TEXTS) & (cells.day == day)].sum())
+        int(cells.rows[(cells.column == TEXTS) & (cells.day == day)].sum())
         * bool(tally.columns.date)
         for day in (BLANK_DAY, UNREAD_DAY)
     )
@@ -119,11 +123,11 @@ def _in_order(sources: CrossCounts, calendar: Calendar) -> list[str]:
     cells = sources.cells()
     cells, size = cells.take(cells.column == TEXTS), len(sources.groups)
     dated = cells.take((cells.day > UNREAD_DAY) & bool(calendar))
-    texts, dated_texts = (np.bincount(each.group, each.count, size) for each in (cells, dated))
+    texts, dated_texts = (np.bincount(each.group, each.rows, size) for each in (cells, dated))
     names = {name: at for name, at in sources.groups.items() if texts[at] and name}
     if not all(dated_texts[at] for at in names.values()):
         return list(names)
-    days = np.bincount(dated.group, dated.count * dated.day, size) / np.maximum(dated_texts, 1)
+    days = np.bincount(dated.group, dated.rows * dated.day, size) / np.maximum(dated_texts, 1)
     return sorted(names, key=lambda name: (days[names[name]], name))
 
 

@@ -93,7 +93,7 @@ class Tally:
     def _add_rows(self, coded: CodedTexts, kept: Mask) -> None:
         self.langs.update(dict(_counted(coded.records.langs, kept)))
         self.rows.update(
-            dict(_counted(Categorical([*POLARITIES], coded.judged.text_polarity), kept))
+            dict(_counted(Categorical([*POLARITIES], coded.judged.text_polarity.astype(int)), kept))
         )
         for mark in ("unexplained", "request", "unfamiliar", "corrected"):
             self.rows[mark] += int((getattr(coded, f"is_{mark}") & kept).sum())
@@ -103,7 +103,7 @@ class Tally:
             if reason:
                 self.left_out[reason] += count
             if reason in LEFT_OUT and reason not in self.examples:
-                record = coded.records.items[(coded.left_out.equals(reason) & among).argmax()]
+                record = coded.records.items[int((coded.left_out.equals(reason) & among).argmax())]
                 self.examples[reason] = record.source, record.row, record.text[: 2 * LONGEST_CLAUSE]
 
     def _add_topics(self, coded: CodedTexts, kept: Mask) -> None:
@@ -125,8 +125,8 @@ class Tally:
     def _codes(self, coded: CodedTexts, kept: Mask) -> Codes:
         parents = [self.codebook.places[t.parent] for t in self.codebook if t.parent is not None]
         own = coded.own_codes.take(np.isin(coded.own_codes.topic, parents))
-        parts = coded.codes, own._replace(topic=own.topic + len(self.codebook))
-        codes = Codes(*map(np.concatenate, zip(*parts, strict=True)))
+        own = own._replace(topic=own.topic + len(self.codebook))
+        codes = Codes(*(np.append(*pair) for pair in zip(coded.codes, own, strict=True)))
         return codes.take(kept[codes.record])
 
     def _cells(self, coded: CodedTexts, kept: Mask) -> tuple[Integers, Cells]:

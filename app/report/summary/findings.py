@@ -1,5 +1,6 @@
 """A finding in words. Each sentence says which texts it is about."""
 
+from collections import Counter
 from datetime import timedelta
 from typing import Any
 
@@ -29,17 +30,24 @@ def finding_sentence(summary: Summary, finding: Finding) -> Message:
 
 
 def group_changes(summary: Summary) -> list[Finding]:
-    """The changes in single groups that do not merely follow all the texts."""
+    """The changes in single groups that do not merely follow all the texts, the contrary first."""
     changes = [each for each in summary.findings if each.kind != "group"]
     overall = {(f.topic, f.kind): abs(f.share - f.other_share) for f in changes if f.group is None}
-    own = [
-        each
-        for each in changes
-        if each.group is not None
-        and abs(each.share - each.other_share)
-        >= _STANDS_OUT * overall.get((each.topic, each.kind), 0)
-    ]
-    return sorted(own, key=lambda each: each.topic is not None)
+    own = [each for each in changes if each.group is not None]
+    sharing = Counter((each.by, each.topic, each.kind) for each in own)
+    groups = {table.by: len(table.groups) for table in summary.cross_tables}
+
+    def stands_out(each: Finding) -> bool:
+        if (each.topic, each.kind) not in overall:
+            return True
+        is_rare = 2 * sharing[each.by, each.topic, each.kind] <= groups[each.by]
+        size = abs(each.share - each.other_share)
+        return is_rare and size >= _STANDS_OUT * overall[each.topic, each.kind]
+
+    return sorted(
+        filter(stands_out, own),
+        key=lambda each: (each.topic is not None, (each.topic, each.kind) in overall),
+    )
 
 
 def comparison_sentences(summary: Summary, comparison: Comparison, most: int) -> list[Message]:

@@ -20,7 +20,7 @@ def summary_dict(summary: Summary, ui_lang: str | None) -> dict[str, Any]:
         topic["name"] = render(topic_name(topic["topic"]))
     for entry, finding in zip(plain["findings"], summary.findings, strict=True):
         entry["sentence"] = render(finding_sentence(summary, finding))
-    first = next(iter(plain["cross_tables"]), {"by": None, "groups": [], "ungrouped": 0})
+    first, *_ = plain["cross_tables"] or [{"by": None, "groups": [], "ungrouped": 0}]
     return {
         "sentences": list(map(render, opening(summary))),
         **plain,
