@@ -30,7 +30,7 @@ from bushu.core.values import as_strings
 from bushu.datasets.text.encoder import TextEncoder
 from bushu.report.model import ReportFacts, write_report
 from bushu.tables import ReadOptions, as_texts, extend_frame
-from bushu.tables.examples import Examples, read_examples
+from bushu.tables.examples import read_examples
 from bushu.tables.label_lists import check_label_name
 from bushu.tables.options import TableOptions
 from bushu.tables.table import Columns
@@ -114,6 +114,11 @@ class Classifier:
     def thresholds(self) -> dict[str, float] | None:
         """The probability from which a multi-label model gives each label. Otherwise `None`."""
         return self._manifest.task.thresholds_by_label
+
+    @property
+    def checked(self) -> bool:
+        """False for a model from names that training could not check against labelled rows."""
+        return self._manifest.checked
 
     @property
     def encoder(self) -> TextEncoder:
@@ -265,7 +270,7 @@ class Classifier:
             )
         if report is not None:
             name = Path(self._manifest.source).name
-            facts = self._report_facts(name, examples, examples, scores, seen_proportion)
+            facts = ReportFacts.of(self._scorer, name, examples, examples, scores, seen_proportion)
             write_report(report, facts, ui_lang=ui_lang)
         return task.evaluate(scores, examples.labels)
 
@@ -357,28 +362,6 @@ class Classifier:
         """
         saving.check_model_output(path, saving.EXPORTS)
         saving.write_model(self._scorer, path, max_bytes)
-
-    def _report_facts(
-        self,
-        name: str,
-        examples: Examples,
-        scored: Examples,
-        scores: NDArray,
-        seen_proportion: float,
-    ) -> ReportFacts:
-        step = max(1, len(examples.texts) // self._predictor.affordable_explanations)
-        return ReportFacts(
-            model_name=name,
-            architecture=self.architecture,
-            lang=self.encoder.lang,
-            task=self._manifest.task,
-            examples=examples,
-            normalised=self.encoder.normalise(examples.texts),
-            scored=scored,
-            scores=scores,
-            seen_proportion=seen_proportion,
-            explanations=self.explain(examples.texts[::step]),
-        )
 
 
 def load(model: StrPath) -> Classifier:

@@ -13,6 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from bushu.api.training import train
+from bushu.classify.tasks import MultiLabel, SingleLabel
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath
 from bushu.core.messages import Listed, Message
@@ -110,7 +111,7 @@ class BushuClassifier(ClassifierMixin, BaseEstimator):
         return lists if self._form == "lists" else np.array([",".join(x) or "none" for x in lists])
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of texts with every label right."""
+        """The proportion of texts with every label right."""
         if self._form in ("labels", "matrix"):
             return float(super().score(X, y, sample_weight))
         predicted = (set(self.classes_[row].tolist()) for row in self._chosen(X))
@@ -119,7 +120,8 @@ class BushuClassifier(ClassifierMixin, BaseEstimator):
 
     def _chosen(self, X: Any) -> NDArray[np.bool_]:
         check_is_fitted(self)
-        task = self.classifier_._manifest.task
+        labels, thresholds = tuple(self.classifier_.labels), self.classifier_.thresholds
+        task = MultiLabel(labels, tuple(thresholds.values())) if thresholds else SingleLabel(labels)
         return self._spread(task.chosen(self.classifier_.predict_proba(X)))
 
     def _spread(self, by_label: NDArray) -> NDArray:

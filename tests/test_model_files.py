@@ -105,6 +105,7 @@ def rewritten(source, target, member, change):
         ("sizes", [32]),
         ("architecture", 3),
         ("bilingual", "no"),
+        ("seen", ["a"]),
         ("task.labels", [0, 1]),
         ("task.labels", "ab"),
         ("task.name", "regression"),

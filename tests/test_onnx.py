@@ -128,6 +128,7 @@ def test_metadata(twins):
         "ngrams": len(classifier.encoder.ngrams.keys),
         "max_characters": 10_000,
         "patterns": [],
+        "checked": True,
     }
     assert host.metadata == expected | {"bushu": expected}
     single = twins["cleaning"][0].metadata

@@ -1,10 +1,19 @@
 """No figure rests on texts that a model was trained on, unless it says so."""
 
+import hashlib
+import io
+import json
+import pickle
+import re
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import FORMAT_2
 
 import bushu
+from bushu.classify.formats.migrations import upgrade_manifest
 from bushu.datasets.overlap import SeenTexts
 
 
@@ -12,26 +21,74 @@ def numbered(start, stop):
     return [f"第{number}条" for number in range(start, stop)]
 
 
-def test_a_small_set_is_known_exactly():
-    seen = SeenTexts().including(numbered(0, 60)).including(numbered(60, 100))
-    assert seen.proportion_of(numbered(50, 250)) == 0.25
-    assert seen.proportion_of(numbered(97, 110)) == seen.proportion_of(numbered(90, 300)) == 0
-    assert seen.are_among(numbered(10, 500)) and not seen.are_among(numbered(50, 500))
+def test_an_overlap_of_many_rows_is_measured():
+    seen = SeenTexts().including(numbered(0, 300)).including(numbered(300, 500))
+    assert seen.proportion_of(numbered(250, 1250)) == pytest.approx(0.25, abs=0.07)
+    assert seen.proportion_of(numbered(480, 500)) == 1
+    assert seen.are_among(numbered(10, 1500)) and not seen.are_among(numbered(250, 1500))
     assert not SeenTexts().are_among(numbered(0, 10))
+
+
+def test_other_texts_raise_no_warning():
+    seen = SeenTexts().including(numbered(0, 100))
+    starts, sizes = range(100, 100_000, 1000), (5, 30, 300)
+    assert not any(seen.proportion_of(numbered(at, at + size)) for at in starts for size in sizes)
+    assert not seen.are_among(numbered(100, 50_000))
+
+
+@pytest.mark.parametrize("rows", [2, 50, 1025, 40_000])
+def test_one_text_cannot_be_confirmed(rows):
+    seen = SeenTexts().including(numbered(0, rows)).including(numbered(0, rows // 2))
+    assert np.unpackbits(np.frombuffer(seen.bitmap, np.uint8)).mean() > 0.2
+    assert seen.proportion_of(numbered(0, 1)) == 0
 
 
 def test_a_large_set_is_known_by_a_sample():
     seen = SeenTexts().including(numbered(0, 40_000))
-    assert len(seen.hashes) == 4000
+    assert len(seen.bitmap) <= 8192
     assert seen.proportion_of(numbered(37_000, 47_000)) == pytest.approx(0.3, abs=0.05)
     assert not seen.are_among(numbered(37_000, 47_000))
+
+
+def test_a_sample_of_format_2_still_measures_an_overlap():
+    digests = (hashlib.blake2b(text.encode(), digest_size=4) for text in numbered(0, 20_000))
+    hashes = sorted(int(digest.hexdigest(), 16) for digest in digests)[:4000]
+    seen = SeenTexts.from_config(upgrade_manifest({"format": 2, "seen": hashes})["seen"])
+    assert seen.proportion_of(numbered(15_000, 25_000)) == pytest.approx(0.5, abs=0.05)
+    assert seen.are_among(numbered(0, 21_000)) and seen.limit not in hashes
+
+
+def manifest_in(file):
+    with zipfile.ZipFile(io.BytesIO(file)) as archive:
+        if "config.json" not in archive.namelist():
+            return json.loads(np.load(archive.open("manifest.npy")).tobytes())
+        layers = json.loads(archive.read("config.json"))["config"]["layers"]
+    return json.loads(layers[-1]["config"]["content"])
+
+
+@pytest.mark.parametrize("suffix", ["npz", pytest.param("keras", marks=pytest.mark.slow)])
+def test_an_older_file_loses_its_hashes_however_it_is_written_again(suffix, sample, tmp_path):
+    old = FORMAT_2 / f"linear.{suffix}"
+    hashes, classifier = manifest_in(old.read_bytes())["seen"], bushu.load(old)
+    classifier.export(tmp_path / "exported.npz")
+    (tmp_path / "pickled").write_bytes(classifier.__reduce__()[1][0])
+    if suffix == "keras":
+        classifier.save(tmp_path / "saved.keras")
+        classifier.model.save(tmp_path / "by-keras.keras")
+    for path in tmp_path.iterdir():
+        manifest = manifest_in(path.read_bytes())
+        assert manifest["format"] == 3 and not any(str(h) in str(manifest) for h in hashes)
+    copy = pickle.loads(pickle.dumps(classifier))
+    np.testing.assert_array_equal(
+        *(each.predict_proba(sample.texts) for each in (copy, classifier))
+    )
 
 
 def test_evaluating_on_training_rows_says_so(small, sample, tmp_path, capsys):
     small.evaluate(
         sample.texts[160:], sample.labels[160:], report=tmp_path / "r.html", ui_lang="en"
     )
-    assert "trained on about 50% of these texts" in capsys.readouterr().err
+    assert re.search(r"trained on about [45]\d% of these texts", capsys.readouterr().err)
     assert "These figures are too high" in (tmp_path / "r.html").read_text("utf-8")
     small.evaluate(sample.texts[200:], sample.labels[200:])
     assert "trained on" not in capsys.readouterr().err
@@ -50,7 +107,7 @@ def test_a_start_with_nothing_to_add_is_left_out(trained, sample, tmp_path, caps
 def test_a_start_that_met_some_rows_is_kept_with_a_warning(npz_file, sample, capsys):
     bushu.train(sample.texts[160:], sample.labels[160:], start_from=npz_file, epochs=1)
     said = capsys.readouterr().err
-    assert "Classes kept" in said and "pretrained model was trained on about 50%" in said
+    assert "Classes kept" in said and re.search(r"model was trained on about [45]\d%", said)
 
 
 @pytest.mark.slow

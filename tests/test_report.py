@@ -44,12 +44,28 @@ def report(tmp_path):
     return written
 
 
-def test_coverage_by_hand():
-    confidence, correct = np.linspace(0.55, 1, 10), np.array([0, 0, 1, 0] + [1] * 6, bool)
-    table = findings.coverage_table(confidence, correct)
-    assert (table[0].accuracy, table[0].rows_to_check) == (0.7, 0)
-    assert (table[-1].share, table[-1].accuracy, table[-1].rows_to_check) == (0.5, 1, 5)
+def test_coverage_by_hand(report):
+    confidence, correct = np.linspace(0.55, 1, 10), np.array([0, 0, 1, 0, 1, 1, 1, 1, 1, 1], bool)
     assert findings.coverage_curve(confidence, correct)[6] == (0.7, 6 / 7)
+    said = report(
+        facts_of(TWO, [[0.875, 0.125]] * 50 + [[0.625, 0.375]] * 30, ["a"] * 50 + ["c"] * 30)
+    )
+    assert "90% right: from a confidence of 0.875, which trusts 62.5% of the rows." in said
+    assert "99% right: no threshold" in said and "0.875 62.5% 100.0% 30 100.0%" in said
+
+
+def test_long_class_names_are_shown_whole(report):
+    labels = tuple(
+        f"财经新闻-{name}" for name in ("基金期货", "房地产", "股票", "保险", "银行" * 60)
+    )
+    said = report(facts_of(SingleLabel(labels), np.eye(5), list(labels)))
+    assert f"1 2 3 4 5 1 {labels[0]} 1 0 0 0 0 2 {labels[1]}" in said and f"5 {labels[4]} 0" in said
+
+
+def test_a_tiny_training_set_gets_no_verdict(report):
+    facts = facts_of(TWO, [A, B], ["a", "b"])
+    said = report(facts, TrainingFacts(TWO.evaluate(facts.scores, ["a", "b"]), [], 0, {}, True))
+    assert "too few rows to tell" in said and "times in 100" not in said
 
 
 @pytest.mark.parametrize(
@@ -125,7 +141,7 @@ def test_several_labels_of_which_none_is_ever_given(report):
     assert "No row of 'a', 'b'" in said
 
 
-def test_a_model_with_no_epochs_has_a_blend_and_no_curve(report):
+def test_a_model_with_no_epochs_has_an_ensemble_and_no_curve(report):
     facts = facts_of(TWO, [A, B], ["a", "b"])
     training = TrainingFacts(
         TWO.evaluate(facts.scores, ["a", "b"]), [], 0, {"teacher": 0.75, "a new part": 0.25}

@@ -79,6 +79,18 @@ def test_a_teacher_that_is_missing_or_brings_code_is_refused(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("error", [ImportError, ValueError])
+def test_a_missing_tokeniser_package_is_named(error, teacher, monkeypatch):
+    def fail(*_, **__):
+        raise error("You need to install fugashi to use MecabTokenizer.")
+
+    monkeypatch.setattr("transformers.AutoTokenizer.from_pretrained", fail)
+    with pytest.raises(bushu.BushuError, match="install fugashi") as caught:
+        train(*texts_and_labels(20, 0), teacher=teacher, unlabelled=["别的"])
+    assert "can reach" not in str(caught.value)
+
+
 def test_a_teacher_needs_unlabelled_texts():
     with pytest.raises(bushu.BushuError, match="go together"):
         train(*texts_and_labels(20, 0), teacher="any")

@@ -8,16 +8,18 @@ from typing import Any, Unpack
 
 from bushu.classifier import Classifier
 from bushu.classify.backend import require_training
+from bushu.classify.models.registry import LINEAR_MODEL
 from bushu.classify.runtime import saving
 from bushu.classify.training.run import fit
 from bushu.classify.training.settings import AUTO, Settings, Teacher, check_settings
 from bushu.core.errors import BushuError, require
-from bushu.core.files import StrPath, check_output
+from bushu.core.files import HTML_SUFFIXES, StrPath, check_output, check_suffix
 from bushu.core.languages import check_language
 from bushu.core.messages import Message, Option
 from bushu.core.progress import Listener, Monitor
 from bushu.core.progress.interrupts import uninterrupted
 from bushu.datasets.text.radicals import RadicalFiles
+from bushu.report.model import write_unchecked_report
 from bushu.tables import ReadOptions
 from bushu.tables.examples import read_examples, read_texts
 from bushu.tables.options import TableOptions
@@ -49,6 +51,7 @@ def train(
     on_event: Listener | None = None,
     cancel: threading.Event | None = None,
     ui_lang: str | None = None,
+    categories: Any = None,
     **table: Unpack[TableOptions],
 ) -> Classifier:
     """Train a classifier.
@@ -73,10 +76,13 @@ def train(
         output: A `.keras` file to save the model in, or a `.npz` or `.onnx` to export it to.
         backbone: By default that of the texts' language. `"none"` trains without one.
         teacher: A Hugging Face text encoder, by name or folder, to label the `unlabelled` texts.
-        unlabelled: For the teacher: texts, a file or a DataFrame.
+        unlabelled: For the teacher, or beside `categories`: texts, a file or a DataFrame.
         on_event: Called with each `Event`.
         cancel: Set it from another thread to stop, as Ctrl-C does.
         ui_lang: The report's language: `zh`, `ja` or `en`. By default, the text's.
+        categories: Learn from these names and the unlabelled texts, so that labels are optional.
+            A list of names, a mapping of names to examples, or a file or DataFrame with the
+            columns `category` and `example`. The model is then `linear` by default.
         **table: `text_column`, `label_column`, `sheet`, `encoding` and `no_header`.
 
     Returns:
@@ -88,6 +94,9 @@ def train(
         >>> classifier.predict(["非常满意，很好"])[0].label
         'positive'
     """
+    if categories is not None:
+        _check_alone(start_from=start_from, teacher=teacher, stars=stars)
+        model = model or LINEAR_MODEL
     settings = check_settings(
         model, lang=lang, epochs=epochs, seed=seed, start_from=start_from, radicals=radicals,
         splitting=splitting, tokens=tokens, sizes=sizes, max_minutes=max_minutes,
@@ -95,24 +104,38 @@ def train(
     )  # fmt: skip
     ui_lang = ui_lang and check_language(ui_lang)
     require_training(settings.architecture.needs_keras or Path(output or "").suffix in saving.KERAS)
-    _check_teacher(teacher, unlabelled, settings)
+    if categories is None:
+        _check_teacher(teacher, unlabelled, settings)
+    elif not settings.architecture.is_ensemble:
+        raise BushuError("{model} cannot learn from names.", model=settings.model)
+    inputs = [texts, start_from, unlabelled, categories]
     if output is not None:
-        saving.check_model_output(
-            output, saving.KERAS + saving.EXPORTS, [texts, start_from, unlabelled]
-        )
+        saving.check_model_output(output, saving.KERAS + saving.EXPORTS, inputs)
         if Path(output).suffix in saving.EXPORTS:
             saving.check_exportable(settings.model)
     if report is not None:
-        check_output(report, [texts, start_from, unlabelled, output])
+        check_output(report, [*inputs, output])
+        check_suffix(report, HTML_SUFFIXES)
     monitor = Monitor(verbose, on_event, cancel)
-    examples = read_examples(
-        texts, labels, ReadOptions(**table), stars=stars, multi_label=multi_label,
-        notify=monitor.note,
-    )  # fmt: skip
-    if teacher is not None:
-        others = _read_unlabelled(unlabelled, ReadOptions(**table), monitor)
-        settings = replace(settings, teacher=Teacher(teacher, others))
-    outcome = fit(examples, replace(settings, cross_validate=report is not None), monitor)
+    settings, options = replace(settings, cross_validate=report is not None), ReadOptions(**table)
+    if categories is None:
+        examples = read_examples(
+            texts, labels, options, stars=stars, multi_label=multi_label, notify=monitor.note
+        )
+        if teacher is not None:
+            others = _read_unlabelled(unlabelled, options, monitor)
+            settings = replace(settings, teacher=Teacher(teacher, others))
+        outcome = fit(examples, settings, monitor)
+    else:
+        from bushu.classify.training.names import reading, run  # They load SciPy.
+
+        named = reading.read_categories(categories, multi_label, monitor.note)
+        rows = reading.read_partly_labelled(
+            texts, labels, options, named, multi_label, monitor.note
+        )
+        if unlabelled is not None:
+            rows = replace(rows, texts=rows.texts + _read_unlabelled(unlabelled, options, monitor))
+        outcome, examples = run.fit_from_names(rows, named, multi_label, settings, monitor)
     if output is not None:
         with uninterrupted():
             saving.write_model(outcome.scorer, output)
@@ -122,11 +145,21 @@ def train(
     elif report is not None:
         from bushu.api.training_report import write_training_report
 
-        write_training_report(
-            report, examples, outcome, "" if output is None else Path(output).name, ui_lang
-        )
+        if outcome.scorer.manifest.checked:
+            write_training_report(report, examples, outcome, Path(output or "").name, ui_lang)
+        else:
+            write_unchecked_report(report, outcome.scorer, rows.texts, rows.source, ui_lang)
         monitor.note(Message("Wrote {path}.", path=report))
     return Classifier(outcome.scorer)
+
+
+def _check_alone(**others: object) -> None:
+    for name in (name for name, value in others.items() if value is not None):
+        raise BushuError(
+            "{categories} does not go with {other}. Leave one of them out.",
+            categories=Option("categories"),
+            other=Option(name),
+        )
 
 
 def _check_teacher(teacher: StrPath | None, unlabelled: Any, settings: Settings) -> None:

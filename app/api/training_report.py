@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from bushu.classifier import Classifier
 from bushu.classify.results import Evaluation
 from bushu.classify.tasks import task_for
 from bushu.classify.training.baseline import svm_probabilities
 from bushu.classify.training.outcome import Outcome
 from bushu.core.files import StrPath
-from bushu.report.model import TrainingFacts, write_report
+from bushu.report.model import ReportFacts, TrainingFacts, write_report
 from bushu.tables.examples import Examples
 
 
@@ -16,16 +15,17 @@ def write_training_report(
     path: StrPath, examples: Examples, outcome: Outcome, name: str, ui_lang: str | None
 ) -> None:
     """It scores only rows that were held out, each by a model that had not seen it."""
-    classifier = Classifier(outcome.scorer)
+    normalised = outcome.scorer.manifest.encoder.normalise(examples.texts)
     training = TrainingFacts(
-        svm=_svm_evaluation(classifier.encoder.normalise(examples.texts), examples, outcome),
+        svm=_svm_evaluation(normalised, examples, outcome),
         losses=[(epoch.training_loss, epoch.validation_loss) for epoch in outcome.curve],
         best_epoch=outcome.best_epoch,
         member_weights=outcome.member_weights,
+        has_too_few_rows=outcome.has_too_few_rows,
     )
     scored = examples.take(outcome.validation_rows)
-    facts = classifier._report_facts(
-        name, examples, scored, outcome.validation_scores, outcome.seen_proportion
+    facts = ReportFacts.of(
+        outcome.scorer, name, examples, scored, outcome.validation_scores, outcome.seen_proportion
     )
     write_report(path, facts, training, ui_lang)
 

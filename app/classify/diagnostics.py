@@ -16,17 +16,15 @@ from bushu.tables.label_lists import split_labels
 ROWS_SHOWN = 30
 _PHRASES_PER_CLASS = 12
 _SURE_OF_ANOTHER = 0.9
-_COVERAGES = (1.0, 0.95, 0.9, 0.8, 0.7, 0.5)
+_PLACES_SHOWN = (0, 0.25, 0.5, 0.75, 1)
 
 
 @dataclass(frozen=True)
-class Coverage:
-    """Trusting the `share` of rows whose confidence is at least `threshold`."""
-
-    share: float
-    threshold: float
-    accuracy: float
-    rows_to_check: int
+class CategorySample:
+    label: str
+    rows: int
+    # Texts with their confidence.
+    examples: list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
@@ -45,9 +43,23 @@ class Conflict:
 
 
 def majority(truth: Sequence[str]) -> tuple[str, float]:
-    """The commonest label, and its share."""
+    """The commonest label, and its proportion."""
     label, count = Counter(truth).most_common(1)[0]
     return label, count / len(truth)
+
+
+def never_checked() -> Message:
+    return Message(
+        "This model has not been checked against labels, so its accuracy is unknown. Label 100 "
+        "or more rows drawn at random, and evaluate it on those."
+    )
+
+
+def too_few_rows() -> Message:
+    return Message(
+        "There are too few rows to tell how accurate the model is. Evaluate it on other labelled "
+        "rows, or add more of each class."
+    )
 
 
 def mostly_missed(result: Evaluation) -> Message | None:
@@ -74,20 +86,18 @@ def mix_ups(result: Evaluation) -> list[tuple[str, str, int]]:
 def coverage_curve(confidence: NDArray, correct: NDArray) -> list[tuple[float, float]]:
     order = np.argsort(-confidence, kind="stable")
     running = np.cumsum(correct[order]) / np.arange(1, len(order) + 1)
-    counts = np.unique(np.ceil(np.linspace(0.05, 1, 96) * len(order)).astype(int))
+    counts = np.unique(np.ceil(np.linspace(0.01, 1, 100) * len(order)).astype(int))
     return [(count / len(order), float(running[count - 1])) for count in counts]
 
 
-def coverage_table(confidence: NDArray, correct: NDArray) -> list[Coverage]:
-    table = {}
-    for share in _COVERAGES:
-        # Rounded down as it is shown, so that filtering a spreadsheet by it gives these counts.
-        threshold = np.floor(np.quantile(confidence, 1 - share) * 1000) / 1000
-        trusted = confidence >= threshold
-        table[threshold] = Coverage(
-            trusted.mean(), threshold, correct[trusted].mean(), int((~trusted).sum())
-        )
-    return list(table.values())
+def category_samples(task: Task, texts: Sequence[str], scores: NDArray) -> list[CategorySample]:
+    """How many texts each label was given, and a few of them, from the surest to the least."""
+    samples = []
+    for label, chosen, own in zip(task.labels, task.chosen(scores).T, scores.T, strict=True):
+        rows = np.flatnonzero(chosen)[np.argsort(-own[chosen], kind="stable")]
+        shown = {rows[round(place * (len(rows) - 1))]: 0 for place in _PLACES_SHOWN if len(rows)}
+        samples.append(CategorySample(label, len(rows), [(texts[r], float(own[r])) for r in shown]))
+    return samples
 
 
 def strongest_phrases(

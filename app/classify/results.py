@@ -1,7 +1,7 @@
 """What a classifier says about a text, and how well it did on many."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 
 from bushu.tables.label_lists import split_labels
@@ -138,17 +138,49 @@ class LabelScores(ClassScores):
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """The `rows` whose confidence is at least `threshold`, their proportion and their accuracy.
+
+    `unknown_passed` is the proportion left out among the rows whose label the model lacks.
+    """
+
+    threshold: float
+    rows: int
+    coverage: float
+    accuracy: float
+    unknown_passed: float | None
+
+
+@dataclass(frozen=True)
+class SafeThreshold:
+    """From `threshold` on, accuracy on such texts is at least `target`, at `confidence_level`.
+
+    It is `None` where these rows show that of no threshold.
+    """
+
+    target: float
+    confidence_level: float
+    threshold: float | None
+    coverage: float
+    accuracy: float | None
+
+
+@dataclass(frozen=True)
 class Evaluation:
-    """A model's scores on labelled rows. Shares run from 0 to 1.
+    """A model's scores on labelled rows. Proportions run from 0 to 1.
 
     Attributes:
-        accuracy: The share of rows with every label right.
+        accuracy: The proportion of rows with every label right.
         accuracy_interval: Wilson's interval, at 95%.
         loss: The mean cross-entropy.
         calibration_error: The mean gap between stated and actual probability, in 15 bins.
         classes: Each label's `rows`, `precision`, `recall` and `f1`.
         confusion: `confusion[i][j]` counts the rows of `labels[i]` that were called `labels[j]`.
             For a multi-label model it is `None`, and each of `classes` has its own, two by two.
+        coverage: For ever fewer and surer rows: their `threshold`, `rows`, `coverage`, `accuracy`
+            and `unknown_passed`. A row whose label the model lacks is wrong unless it is left out.
+        thresholds: For each `target` of 90%, 95% and 99%, the lowest `threshold` that holds that
+            accuracy at a `confidence_level` of 95%, with its `coverage` and `accuracy`. Or `None`.
         micro_f1: F1 over all labels' decisions together. With one label a text, the accuracy.
 
     Example:
@@ -166,6 +198,8 @@ class Evaluation:
     labels: tuple[str, ...]
     classes: dict[str, ClassScores]
     confusion: list[list[int]] | None
+    coverage: tuple[Coverage, ...] = field(default=(), kw_only=True, repr=False)
+    thresholds: tuple[SafeThreshold, ...] = field(default=(), kw_only=True, repr=False)
 
     @property
     def micro_f1(self) -> float:

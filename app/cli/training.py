@@ -23,6 +23,12 @@ def train(
     multi_label: Annotated[
         bool, Option("--multi-label", help="A text has any number of labels, such as price,food.")
     ] = False,
+    categories: Annotated[
+        str | None,
+        Option(
+            help="A table of names, in the columns category and example. Labels are then optional."
+        ),
+    ] = None,
     lang: options.Lang = None,
     epochs: options.Epochs = None,
     seed: options.Seed = 0,
@@ -36,7 +42,7 @@ def train(
         str | None, Option(help="A Hugging Face encoder's name or folder. Needs --unlabelled.")
     ] = None,
     unlabelled: Annotated[
-        str | None, Option(help="A table of texts for the teacher to label.")
+        str | None, Option(help="More texts, for --teacher or --categories to learn from.")
     ] = None,
     report: options.Report = None,
     ui_lang: options.UILang = None,
@@ -52,7 +58,7 @@ def train(
     encoding: options.Encoding = None,
     no_header: options.NoHeader = False,
 ) -> None:
-    """Train a model on a labelled table. Ctrl-C saves the best so far."""
+    """Train a model on a labelled table, or from --categories. Ctrl-C saves the best so far."""
     show, kinds = console(), set()
 
     def listen(event: Event) -> None:
@@ -67,7 +73,7 @@ def train(
             max_minutes=max_minutes, stars=stars, text_column=text_column,
             label_column=label_column or None, sheet=sheet, encoding=encoding, no_header=no_header,
             ui_lang=ui_lang, verbose=False, on_event=listen,
-            backbone=backbone, teacher=teacher, unlabelled=unlabelled,
+            backbone=backbone, teacher=teacher, unlabelled=unlabelled, categories=categories,
         )  # fmt: skip
     except KeyboardInterrupt:
         note("Interrupted.")

@@ -24,14 +24,23 @@ def read_manifest(archive: zipfile.ZipFile, source: str) -> Manifest | None:
 
 
 def manifest_of(model: Any) -> Manifest:
-    for layer in getattr(model, "layers", ()):
-        if type(layer).__name__ == "Manifest":
-            return Manifest.from_json(layer.content, "")
+    for layer in _carriers(model):
+        return Manifest.from_json(layer.content, "")
     raise BushuError(
         "This {kind} carries no text encoder, so it is not a model that bushu trained. To open a "
         "file, use bushu.load. For a model of your own, use Classifier.from_keras.",
         kind=type(model).__name__,
     )
+
+
+def put_manifest(model: Any, manifest: Manifest) -> None:
+    """So that a model of an older format is saved in the present one, even by Keras itself."""
+    for layer in _carriers(model):
+        layer.content = manifest.to_json()
+
+
+def _carriers(model: Any) -> list[Any]:
+    return [layer for layer in getattr(model, "layers", ()) if type(layer).__name__ == "Manifest"]
 
 
 def load_model(data: bytes, archive: zipfile.ZipFile, source: str) -> Any:

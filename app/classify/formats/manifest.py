@@ -9,7 +9,7 @@ from bushu.core.errors import BushuError
 from bushu.datasets.overlap import SeenTexts
 from bushu.datasets.text.encoder import TextEncoder
 
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Manifest:
     seen: SeenTexts = SeenTexts()
     # Whether training showed many sentences in a language written without Han or kana.
     bilingual: bool = False
+    # Whether labelled rows that it had not learnt from were used to check and calibrate it.
+    checked: bool = True
     # The file that it was read from, for reports. It is not stored.
     source: str = field(default="", compare=False)
 
@@ -33,6 +35,7 @@ class Manifest:
             and all(type(size) is int for size in self.sizes.values())
             and 0 <= self.unsure_below <= 1
             and isinstance(self.bilingual, bool)
+            and isinstance(self.checked, bool)
         )
         if not is_valid:
             raise ValueError("a field of the manifest has the wrong type or value")
@@ -49,7 +52,8 @@ class Manifest:
             "sizes": self.sizes,
             "unsure_below": self.unsure_below,
             "bilingual": self.bilingual,
-            "seen": self.seen.hashes,
+            "seen": self.seen.to_config(),
+            "checked": self.checked,
             "encoder": self.encoder.to_config(),
         }
         return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
@@ -72,7 +76,8 @@ class Manifest:
             TextEncoder.from_config(content["encoder"]),
             content["sizes"],
             content["unsure_below"],
-            SeenTexts(tuple(map(int, content["seen"]))),
+            SeenTexts.from_config(content["seen"]),
             content["bilingual"],
+            content["checked"],
             source,
         )

@@ -1,5 +1,6 @@
 """The `.npz` file: the default or linear model, pruned to a size and stored in 8 bits."""
 
+import io
 import json
 import zipfile
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.classify.formats.manifest import Manifest
+from bushu.classify.formats.manifest import FORMAT, Manifest
 from bushu.classify.formats.migrations import upgrade_npz
 from bushu.classify.formats.weights import CONSTANTS, RegionWeights, Weights
 from bushu.core.archives import from_gaps, to_gaps, unzip_arrays, zip_arrays
@@ -66,6 +67,16 @@ def stored_arrays(archive: zipfile.ZipFile) -> dict[str, NDArray]:
     arrays = unzip_arrays(archive)
     is_old = json.loads(arrays["manifest"].tobytes())["format"] == 1
     return upgrade_npz(arrays) if is_old else arrays
+
+
+def upgraded(file: bytes) -> bytes:
+    """A file in the present format, with the same weights."""
+    with zipfile.ZipFile(io.BytesIO(file)) as archive:
+        stored = unzip_arrays(archive, ["manifest"])["manifest"].tobytes()
+        if json.loads(stored)["format"] == FORMAT:
+            return file
+        manifest = np.frombuffer(Manifest.from_json(stored, "").to_json().encode(), np.uint8)
+        return zip_arrays(stored_arrays(archive) | {"manifest": manifest}, zipfile.ZIP_DEFLATED)
 
 
 def is_rounded(archive: zipfile.ZipFile) -> bool:

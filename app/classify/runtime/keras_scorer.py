@@ -20,6 +20,7 @@ _MAX_ROWS = 64
 class KerasScorer(Scorer):
     def __init__(self, model: Any, manifest: Manifest) -> None:
         self._model, self.manifest = model, manifest
+        keras_file.put_manifest(model, manifest)
         # On JAX, Keras swaps a model's variables in and out during a call.
         self._lock = threading.Lock()
 

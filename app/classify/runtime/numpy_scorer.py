@@ -28,7 +28,9 @@ class NumpyScorer(Scorer):
         return self.weights.arrays()
 
     def to_bytes(self) -> bytes:
-        return self._file or npz.pack_exactly(self.manifest, self.weights)
+        if self._file is None:
+            return npz.pack_exactly(self.manifest, self.weights)
+        return npz.upgraded(self._file)
 
     def keras_model(self) -> Any:
         return self._keras_model

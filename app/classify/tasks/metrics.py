@@ -9,11 +9,11 @@ def precision_recall_f1(hits: float, actual: float, predicted: float) -> tuple[f
     return float(precision), float(recall), float(2 * hits / max(actual + predicted, 1))
 
 
-def wilson_interval(share: float, rows: int) -> tuple[float, float]:
-    """The range that holds the true share 95 times in 100."""
+def wilson_interval(proportion: float, rows: int) -> tuple[float, float]:
+    """The range that holds the true proportion 95 times in 100."""
     shrinkage = 1.96**2 / rows
-    centre = (share + shrinkage / 2) / (1 + shrinkage)
-    margin = (shrinkage * share * (1 - share) + shrinkage**2 / 4) ** 0.5 / (1 + shrinkage)
+    centre = (proportion + shrinkage / 2) / (1 + shrinkage)
+    margin = (shrinkage * proportion * (1 - proportion) + shrinkage**2 / 4) ** 0.5 / (1 + shrinkage)
     return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 

@@ -14,6 +14,7 @@ from bushu.classify.results import (
     MultiLabelEvaluation,
     MultiLabelPrediction,
 )
+from bushu.classify.tasks.coverage import ConfidenceRanking
 from bushu.classify.tasks.metrics import calibration_error, precision_recall_f1, wilson_interval
 from bushu.classify.tasks.task import Floats, Task
 from bushu.tables.label_lists import join_labels, split_labels
@@ -108,7 +109,9 @@ class MultiLabel(Task):
             labels[at]: _label_scores(int(hits[at]), int(rows[at]), int(given[at]), len(truth))
             for at in np.flatnonzero(rows + given)
         }
-        accuracy = float(self.is_right(probabilities, truth).mean())
+        correct, is_unknown = self.is_right(probabilities, truth), actual[:, len(self.labels) :]
+        accuracy = float(correct.mean())
+        ranking = ConfidenceRanking(self.decide(probabilities)[1], correct, is_unknown.any(axis=1))
         return MultiLabelEvaluation(
             rows=len(truth),
             accuracy=accuracy,
@@ -119,6 +122,8 @@ class MultiLabel(Task):
             labels=labels,
             classes=classes,
             confusion=None,
+            coverage=ranking.table(),
+            thresholds=ranking.safe_thresholds(),
             micro_f1=precision_recall_f1(hits.sum(), rows.sum(), given.sum())[2],
         )
 
@@ -132,7 +137,7 @@ class MultiLabel(Task):
         return np.pad(targets * rarity, [(0, 0), (1, 0)]).argmax(axis=1)
 
     def count_columns(self, targets: Floats) -> Floats:
-        """The last column counts every text, so that a label's count can be read as a share."""
+        """The last column counts every text, so a label's count can be read as a proportion."""
         return np.pad(targets, [(0, 0), (0, 1)], constant_values=1)
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bushu.classify.results import ClassScores, Evaluation, Prediction
+from bushu.classify.tasks.coverage import ConfidenceRanking
 from bushu.classify.tasks.metrics import calibration_error, precision_recall_f1, wilson_interval
 from bushu.classify.tasks.task import Floats, Task
 
@@ -87,6 +88,7 @@ class SingleLabel(Task):
             if rows + given
         }
         correct = actual == predicted
+        ranking = ConfidenceRanking(probabilities.max(axis=1), correct, actual >= len(self.labels))
         return Evaluation(
             rows=len(truth),
             accuracy=float(correct.mean()),
@@ -97,6 +99,8 @@ class SingleLabel(Task):
             labels=labels,
             classes=classes,
             confusion=confusion.tolist(),
+            coverage=ranking.table(),
+            thresholds=ranking.safe_thresholds(),
         )
 
     def strata(self, targets: NDArray) -> NDArray[np.intp]:

@@ -46,7 +46,10 @@ class Deadline:
 
 
 class Trainer:
-    def __init__(self, monitor: Monitor, max_minutes: float | None) -> None:
+    def __init__(
+        self, monitor: Monitor, max_minutes: float | None, reports_scores: bool = True
+    ) -> None:
+        self._reports_scores = reports_scores
         self.monitor, self._deadline = monitor, Deadline(max_minutes)
         self.interrupted = self.timed_out = False
         self._done, self._planned = 0.0, 1.0
@@ -112,4 +115,6 @@ class Trainer:
             loss=epoch.validation_loss,
             accuracy=epoch.validation_accuracy,
         )
+        if not self._reports_scores:
+            message = Message("Epoch {number}", number=number)
         self.monitor.note(message, "epoch")

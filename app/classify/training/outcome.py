@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from bushu.classify.runtime.scorer import Scorer
 from bushu.classify.training.loop import Epoch
 
+# With fewer validation rows, an accuracy's interval is about 35 points wide.
+MIN_VALIDATION_ROWS = 30
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -19,7 +22,9 @@ class Outcome:
     curve: list[Epoch]
     best_epoch: int
     member_weights: dict[str, float] = field(default_factory=dict)
-    # The share of the validation texts that the pretrained model had been trained on.
+    # The proportion of the validation texts that the pretrained model had been trained on.
     seen_proportion: float = 0.0
+    # Its validation figure would mislead.
+    has_too_few_rows: bool = False
     interrupted: bool = False
     timed_out: bool = False

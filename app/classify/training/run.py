@@ -3,18 +3,18 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from bushu.classify import diagnostics as findings
 from bushu.classify.backend import start_training
 from bushu.classify.training.corpus import Corpus
 from bushu.classify.training.loop import Trainer
-from bushu.classify.training.outcome import Outcome
+from bushu.classify.training.outcome import MIN_VALIDATION_ROWS, Outcome
 from bushu.classify.training.settings import Settings, Teacher
+from bushu.classify.training.summary import summarise
 from bushu.core.errors import BushuError
-from bushu.core.messages import Listed, Message
+from bushu.core.messages import Message
 from bushu.core.progress import Cancelled, Monitor
 from bushu.tables.examples import Examples
+
+_FEWEST_ROWS_OF_A_CLASS = 6
 
 
 def fit(examples: Examples, settings: Settings, monitor: Monitor) -> Outcome:
@@ -43,24 +43,37 @@ def fit(examples: Examples, settings: Settings, monitor: Monitor) -> Outcome:
     )
     monitor.check()
     if settings.teacher is None:
-        outcome = _train(corpus, settings, monitor)
+        outcome = train_on(corpus, settings, monitor, not _is_tiny(corpus))
     else:
         outcome = _train_with_teacher(corpus, settings, settings.teacher, monitor)
-    _summarise(examples, corpus, outcome, monitor)
+    summarise(examples, outcome, monitor)
     return outcome
 
 
-def _train(corpus: Corpus, settings: Settings, monitor: Monitor) -> Outcome:
+def train_on(
+    corpus: Corpus, settings: Settings, monitor: Monitor, reports_scores: bool = True
+) -> Outcome:
     if settings.architecture.needs_keras:
         start_training()
     if settings.architecture.is_ensemble:
         from bushu.classify.training.ensemble import train_ensemble as train
     else:
         from bushu.classify.training.end_to_end import train_end_to_end as train
-    trainer = Trainer(monitor, settings.max_minutes)
+    trainer = Trainer(monitor, settings.max_minutes, reports_scores)
     with monitor.stage(Message("Training")):
         outcome = train(corpus, settings, trainer)
-    return replace(outcome, interrupted=trainer.interrupted, timed_out=trainer.timed_out)
+    return replace(
+        outcome,
+        has_too_few_rows=len(outcome.validation_rows) < MIN_VALIDATION_ROWS or _is_tiny(corpus),
+        interrupted=trainer.interrupted,
+        timed_out=trainer.timed_out,
+    )
+
+
+def _is_tiny(corpus: Corpus) -> bool:
+    """Whether most rows are of classes so small that holding one row out costs them much."""
+    sizes = corpus.targets.sum(axis=0)
+    return bool(2 * sizes[sizes < _FEWEST_ROWS_OF_A_CLASS].sum() > sizes.sum())
 
 
 def _train_with_teacher(
@@ -78,7 +91,7 @@ def _train_with_teacher(
     if settings.architecture.needs_keras:
         start_training()
     encoder = FrozenEncoder(teacher.name)
-    train = partial(_train, settings=settings, monitor=monitor)
+    train = partial(train_on, settings=settings, monitor=monitor)
     alone = train(corpus)
     try:
         if not (alone.interrupted or alone.timed_out):
@@ -86,42 +99,3 @@ def _train_with_teacher(
     except (KeyboardInterrupt, Cancelled):
         return replace(alone, interrupted=True)
     return alone
-
-
-def _summarise(examples: Examples, corpus: Corpus, outcome: Outcome, monitor: Monitor) -> None:
-    if outcome.interrupted:
-        monitor.note(Message("Interrupted: keeping the best model so far."), "interrupted")
-    elif outcome.timed_out:
-        monitor.note(Message("Out of time: keeping the best model so far."))
-    truth = examples.take(outcome.validation_rows).labels
-    result = outcome.scorer.manifest.task.evaluate(outcome.validation_scores, truth)
-    commonest, share = findings.majority(truth)
-    monitor.note(
-        Message(
-            "On {rows:,} validation rows: accuracy {accuracy:.1%}, macro F1 {f1:.1%}. Always "
-            "giving {commonest} would get {share:.1%} right.",
-            rows=result.rows,
-            accuracy=result.accuracy,
-            f1=result.macro_f1,
-            commonest=Listed([commonest]),
-            share=share,
-        )
-    )
-    if warning := findings.mostly_missed(result):
-        monitor.note(warning)
-    if outcome.seen_proportion:
-        monitor.note(
-            Message(
-                "That is too high: the pretrained model was trained on about {share:.0%} of these "
-                "texts. For a fair figure, start from a model that has not met them.",
-                share=outcome.seen_proportion,
-            )
-        )
-    never_held_out = ~corpus.targets[outcome.folds >= 0].any(axis=0)
-    if unchecked := np.array(corpus.task.labels)[never_held_out].tolist():
-        monitor.note(
-            Message(
-                "That leaves out {labels}: each has only one distinct text.",
-                labels=Listed(unchecked),
-            )
-        )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from numpy.typing import NDArray
 
 from bushu.classify.results import Evaluation, Explanation
+from bushu.classify.runtime.predictor import Predictor
+from bushu.classify.runtime.scorer import Scorer
 from bushu.classify.tasks import Task
 from bushu.tables.examples import Examples
 
@@ -21,10 +23,35 @@ class ReportFacts:
     # Those of the examples that `scores` has probabilities for.
     scored: Examples
     scores: NDArray
-    # The share of the scored texts that the model, or its pretrained model, was trained on.
+    # The proportion of the scored texts that the model, or its pretrained model, was trained on.
     seen_proportion: float
     # Of a sample of the texts.
     explanations: list[Explanation]
+
+    @classmethod
+    def of(
+        cls,
+        scorer: Scorer,
+        model_name: str,
+        examples: Examples,
+        scored: Examples,
+        scores: NDArray,
+        seen_proportion: float,
+    ) -> "ReportFacts":
+        manifest, predictor = scorer.manifest, Predictor(scorer)
+        step = max(1, len(examples.texts) // predictor.affordable_explanations)
+        return cls(
+            model_name=model_name,
+            architecture=manifest.architecture,
+            lang=manifest.encoder.lang,
+            task=manifest.task,
+            examples=examples,
+            normalised=manifest.encoder.normalise(examples.texts),
+            scored=scored,
+            scores=scores,
+            seen_proportion=seen_proportion,
+            explanations=predictor.explain(examples.texts[::step]),
+        )
 
 
 @dataclass(frozen=True)
@@ -35,3 +62,4 @@ class TrainingFacts:
     losses: list[tuple[float, float]]
     best_epoch: int
     member_weights: dict[str, float]
+    has_too_few_rows: bool = False

@@ -3,7 +3,9 @@
 import math
 from pathlib import Path
 
-from bushu.classify import diagnostics as findings
+from bushu.classify import diagnostics
+from bushu.classify.runtime.predictor import Predictor
+from bushu.classify.runtime.scorer import Scorer
 from bushu.core.files import StrPath, atomic_write
 from bushu.report.model import charts
 from bushu.report.model.facts import ReportFacts, TrainingFacts
@@ -25,7 +27,7 @@ def write_report(
     result = task.evaluate(facts.scores, truth)
     predicted, confidence = task.decide(facts.scores)
     correct = task.is_right(facts.scores, truth)
-    curve = {"accuracy": findings.coverage_curve(confidence, correct)}
+    curve = {"accuracy": diagnostics.coverage_curve(confidence, correct)}
     page = render(
         "report/model/report.html",
         ui_lang or facts.lang,
@@ -34,18 +36,40 @@ def write_report(
         training=training,
         result=result,
         verdict=Verdict(result),
-        commonest=findings.majority(truth)[0],
-        mix_ups=findings.mix_ups(result),
-        coverage=findings.coverage_table(confidence, correct),
+        commonest=diagnostics.majority(truth)[0],
+        mix_ups=diagnostics.mix_ups(result),
+        too_few_rows=diagnostics.too_few_rows(),
         coverage_chart=charts.line_chart(curve, ".0%", ".0%", 0.1),
         learning_chart=training and _learning_chart(training.losses),
-        phrases=findings.strongest_phrases(task.labels, facts.explanations),
-        suspects=findings.suspects(facts.scored, task, predicted, confidence, correct),
-        conflicts=findings.conflicts(facts.examples, facts.normalised),
-        shown=findings.ROWS_SHOWN,
+        phrases=diagnostics.strongest_phrases(task.labels, facts.explanations),
+        suspects=diagnostics.suspects(facts.scored, task, predicted, confidence, correct),
+        conflicts=diagnostics.conflicts(facts.examples, facts.normalised),
+        shown=diagnostics.ROWS_SHOWN,
         downloads=downloads,
         box=charts,
     )
+    _write(path, page)
+
+
+def write_unchecked_report(
+    path: StrPath, scorer: Scorer, texts: list[str], source: str, ui_lang: str | None
+) -> None:
+    """With no labels to score by, it shows which of the texts each category caught."""
+    texts = [text for text in texts if text.strip()]
+    manifest, scores = scorer.manifest, Predictor(scorer).predict_with_scores(texts)[1]
+    page = render(
+        "report/model/unchecked.html",
+        ui_lang or manifest.encoder.lang,
+        lang=manifest.encoder.lang,
+        source="" if source in UNNAMED_SOURCES else Path(source).name,
+        warning=diagnostics.never_checked(),
+        total=len(texts),
+        categories=diagnostics.category_samples(manifest.task, texts, scores),
+    )
+    _write(path, page)
+
+
+def _write(path: StrPath, page: str) -> None:
     with atomic_write(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
 

@@ -120,8 +120,8 @@ class Verdict:
         return Message("It is behind a standard SVM, by less than this test's uncertainty.")
 
 
-def _in_100(share: float) -> int:
-    return min(round(100 * share), 99) if share < 1 else 100
+def _in_100(proportion: float) -> int:
+    return min(round(100 * proportion), 99) if proportion < 1 else 100
 
 
 def _decisions(result: Evaluation) -> tuple[int, int, int]:
@@ -132,7 +132,7 @@ def _decisions(result: Evaluation) -> tuple[int, int, int]:
 
 
 def _f1_interval(result: Evaluation) -> tuple[float, float]:
-    """F1 is 2J / (1 + J), and the Jaccard index J is a share, which has Wilson's interval."""
+    """F1 is 2J / (1 + J), and the Jaccard index J is a proportion, which has Wilson's interval."""
     decisions = _decisions(result)
     count = max(sum(decisions), 1)
     low, high = wilson_interval(decisions[0] / count, count)

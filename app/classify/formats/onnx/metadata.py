@@ -28,6 +28,7 @@ def metadata(manifest: Manifest, ngrams: int) -> dict[str, str]:
         "ngrams": ngrams,
         "max_characters": MAX_CHARACTERS,
         "patterns": host_patterns(manifest.encoder),
+        "checked": manifest.checked,
     }
     # onnxruntime's JavaScript API gives no metadata. The last entry ends the file, so a host can
     # read it there, from the last `{"labels":` on.

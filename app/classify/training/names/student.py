@@ -46,23 +46,24 @@ class Student:
             accuracy = _expected_accuracy(guesses.is_right, len(task.labels))
             scale, bias = _scale_for(left_out + mean, accuracy), mean
         self._duals, self._bias = scale * duals, scale * bias
-        # For each row of the sample, as if it were a new text.
-        self.left_out_logits: Floats = scale * left_out + self._bias
+        # Each row's logits, as if it were a new text.
+        self.left_out: Floats = scale * left_out + self._bias
 
-    def scorer(self, settings: Settings) -> NumpyScorer:
+    def scorer(self, settings: Settings, scale: float = 1, checked: bool = False) -> NumpyScorer:
+        """`scale` multiplies the logits."""
         sample, corpus, preset = self._sample, self._sample.corpus, settings.architecture.encoder
-        texts = corpus.texts
+        texts, duals = corpus.texts, scale * self._duals
         encoder = corpus.encoder.with_vocabulary(texts, preset.min_count, preset.max_vocabulary)
         manifest = corpus.manifest(settings, replace(encoder, ngrams=sample.index), texts)
-        scores = sample.features.ngrams.T @ self._duals * sample.idf[:, None]
+        scores = sample.features.ngrams.T @ duals * sample.idf[:, None]
         frequencies = document_counts(sample.presence).astype(np.float32)
-        weights = Weights(scores, self._bias, frequencies, None)
+        weights = Weights(scores, scale * self._bias, frequencies, None)
         if corpus.backbone is not None and sample.dense is not None:
-            kernel, characters = sample.dense.values.T @ self._duals, sum(map(len, texts))
+            kernel, characters = sample.dense.values.T @ duals, sum(map(len, texts))
             manifest, weights = with_lexicon(
                 manifest, weights, corpus.backbone.lexicon, sample.dense, kernel, characters
             )
-        return plain_scorer(manifest, weights)
+        return plain_scorer(replace(manifest, checked=checked), weights)
 
 
 def _expected_accuracy(is_right: NDArray[np.bool_], labels: int) -> float:

@@ -16,6 +16,7 @@ from bushu.core.files import StrPath
 MAX_TOKENS = 256
 # The last layer alone is too bent on the teacher's own training task.
 _LAST_LAYERS = 4
+_MAX_CAUSE = 500
 
 
 class FrozenEncoder:
@@ -33,12 +34,7 @@ class FrozenEncoder:
             )
             self._compute(["中文と日本語", "ok"])
         except Exception as error:  # The hub, the files and the model each have their own errors.
-            raise BushuError(
-                "Cannot use the teacher {name}. Give the name of a text encoder on Hugging Face "
-                "that this machine can reach, such as google-bert/bert-base-chinese, or a folder "
-                "that holds one. A teacher that needs its own code is not run.",
-                name=name,
-            ) from error
+            raise _cannot_use(name, error) from error
         # A name or a folder may hold other weights tomorrow.
         self._identity = f"{_fingerprint(self._model)} {MAX_TOKENS} {_LAST_LAYERS}"
 
@@ -59,6 +55,26 @@ class FrozenEncoder:
             states = self._model(**tokens, output_hidden_states=True).hidden_states
         mask = tokens["attention_mask"][..., None]
         return ((torch.stack(states[-_LAST_LAYERS:]).mean(0) * mask).sum(1) / mask.sum(1)).numpy()
+
+
+def _cannot_use(name: StrPath, error: Exception) -> BushuError:
+    cause = " ".join(str(error).split())[:_MAX_CAUSE] or type(error).__name__
+    if isinstance(error, ImportError):
+        return BushuError(
+            "The teacher {name} needs a package that is not installed. {cause}",
+            name=name,
+            cause=cause,
+        )
+    return BushuError(
+        "Cannot use the teacher {name}. Give the name of a text encoder on Hugging Face that this "
+        "machine can reach, such as google-bert/bert-base-chinese, or a folder that holds one. A "
+        "teacher that needs its own code is not run. The cause: {cause}"
+        if isinstance(error, OSError)
+        else "Cannot use the teacher {name}. It must be a text encoder, and one that needs its own "
+        "code is not run. The cause: {cause}",
+        name=name,
+        cause=cause,
+    )
 
 
 def _fingerprint(model: Any) -> str:
