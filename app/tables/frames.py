@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from bushu.core.errors import BushuError
 from bushu.core.values import as_strings, as_text, is_frame_of
 from bushu.tables.detect.columns import find_text_columns
 from bushu.tables.detect.names import unused_names
+from bushu.tables.detect.survey_headers import label_rows, wordings
 from bushu.tables.table import (
     DEFAULT_OPTIONS,
     AddedCells,
@@ -32,6 +34,12 @@ def table_from_frame(frame: Any, options: ReadOptions) -> Table:
     records = frame.iter_rows() if is_polars else frame.itertuples(index=False, name=None)
     rows = (Row(*row) for row in enumerate(records, 1))
     table = Table("DataFrame", [as_text(name) for name in frame.columns], *peek(rows))
+    header = Row(0, table.header)
+    if labels := label_rows(header, table.sample):
+        # Every row of a frame gets new cells, so these stand in it as rows with no text.
+        blanks = (Row(row.number, [""] * len(row.cells)) for row in labels)
+        table.rows = chain(blanks, islice(table.rows, len(labels), None))
+        table.sample, table.wordings = table.sample[len(labels) :], wordings(header, labels)
     table.text_columns = find_text_columns(table, options)
     return table
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from bushu.core.messages import Listed
 from bushu.core.values import as_text, join_surrogates
+from bushu.tables.replies import without_reply
 from bushu.tables.sheet import Sheet
 
 Columns = str | Sequence[str] | None
@@ -25,6 +26,8 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     no_header: bool = False
+    # Unless `text_column` is given, read every column that the customer wrote, and not just one.
+    joins_texts: bool = False
 
     def asked_names(self) -> list[str]:
         """Every column that is asked for, as text or as label."""
@@ -86,14 +89,23 @@ class Table:
     parquet: Any = None  # the ParquetFile, to copy its columns from
     # The workbook's sheets that have this header and some rows, this one among them.
     alike_sheets: list[str] = field(default_factory=list)
+    # The questions that a survey tool gives in a second row, under headings such as `Q2`.
+    wordings: dict[int, str] = field(default_factory=dict)
+    reads_replies: bool = False  # the text is a column of the shop's replies, so they stay
 
     def text(self, row: Row) -> str:
+        """The text columns' cells, without any reply of the seller's."""
         if not row.is_record:
             return ""
         if len(self.text_columns) == 1:
-            return join_surrogates(row.text(self.text_columns[0]))
-        cells = filter(str.strip, map(row.text, self.text_columns))
-        return join_surrogates(self.text_separator.join(cells))
+            cell = row.text(self.text_columns[0])
+            return join_surrogates(cell if self.reads_replies else without_reply(cell))
+        cells = map(str if self.reads_replies else without_reply, map(row.text, self.text_columns))
+        return join_surrogates(self.text_separator.join(filter(str.strip, cells)))
+
+    def wording(self, column: int) -> str:
+        """A column's heading, or the question that it stands for."""
+        return self.wordings.get(column) or self.header[column]
 
     def widen(self, width: int) -> None:
         self.header += [""] * (width - len(self.header))

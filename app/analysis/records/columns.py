@@ -24,6 +24,11 @@ class Column:
             self._last_row = self._merged.get(row.number, 0)
         return self._cell
 
+    def cells(self, rows: list[Row]) -> list[str]:
+        if self._merged:
+            return list(map(self.cell, rows))
+        return [row.text(self._index).strip() for row in rows]
+
 
 class DateColumn(Column):
     """`every_row` reads the table from its start, and is called only for ambiguous dates."""

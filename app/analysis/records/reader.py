@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from bushu.analysis.records.answers import Questions
 from bushu.analysis.records.columns import Column, DateColumn
 from bushu.analysis.records.date_column import find_date_column
 from bushu.analysis.records.ratings import rating_column, rating_of
-from bushu.analysis.records.record import EMPTY, Record, Records
+from bushu.analysis.records.record import EMPTY, Answer, Record, Records
 from bushu.core.errors import BushuError
 from bushu.core.messages import Counted, Listed, Message, Notify, Option
 from bushu.datasets.text.segment import detect_language
 from bushu.tables import Row, Table, find_column
+from bushu.tables.replies import without_reply
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class RecordReader:
         self._dates = self._date_column(every_row)
         rating = rating_column(table, options.rating_column, notify)
         self._ratings = None if rating is None else Column(table, rating)
+        self._questions: Questions = Questions(table, notify, earlier and earlier._questions)
         self._first_unread: tuple[int, str] | None = None
         self._unread_dates = 0
         # Later tables may spell a heading otherwise, or number it.
@@ -74,7 +77,7 @@ class RecordReader:
         """A record for each row."""
         texts = [self._table.text(row) for row in rows]
         self._tell_language(texts)
-        return Records(list(map(self._record, rows, texts)), self.by)
+        return Records(list(map(self._record, rows, texts, self._questions.of(rows))), self.by)
 
     def finish(self) -> None:
         if self._dates and self._first_unread:
@@ -90,7 +93,13 @@ class RecordReader:
                 )
             )
 
-    def _record(self, row: Row, text: str) -> Record:
+    def _record(self, row: Row, text: str, questions: tuple[str, ...]) -> Record:
+        answers, start = [], 0
+        for question, column in zip(questions, self._table.text_columns, strict=True):
+            if (cell := without_reply(row.text(column))).strip():
+                if question:
+                    answers.append(Answer(question, start, start + len(cell)))
+                start += len(cell) + 1
         left_out = None if text.strip() else EMPTY
         day, unread = self._day(row)
         if unread and not left_out:
@@ -102,6 +111,7 @@ class RecordReader:
             text,
             self._lang or "zh",
             left_out,
+            tuple(answers),
             groups=tuple([column.cell(row) for column in self._groups]),
             day=day,
             is_date_unread=bool(unread),

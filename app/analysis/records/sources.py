@@ -27,7 +27,7 @@ class Source:
     """`name` is what records and the summary call it. A DataFrame alone has none."""
 
     def __init__(self, data: Any, name: str, options: ReadOptions) -> None:
-        self.data, self.name, self.options = data, name, options
+        self.data, self.name, self.options = data, name, replace(options, joins_texts=True)
 
     @contextmanager
     def open(self, notify: Notify, copy: StrPath | None = None) -> Iterator[Opened]:
@@ -63,6 +63,7 @@ class Pipe(Source):
 
     def __init__(self, path: StrPath, options: ReadOptions, stack: ExitStack) -> None:
         self._notes: list[Message] = []
+        options = replace(options, joins_texts=True)
         self._opened = stack.enter_context(open_table(path, options, self._notes.append))
         table = self._opened[0]
         self._head = next(batches(table.rows, _HELD_ROWS, _HELD_CHARACTERS), [])

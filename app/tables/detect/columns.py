@@ -21,17 +21,31 @@ from bushu.tables.detect.content import (
     mostly,
     repeats,
 )
+from bushu.tables.detect.headings import (
+    FOLLOW_UP,
+    OPEN_QUESTION,
+    REASON,
+    TITLE,
+    is_named_as_other,
+    is_staff,
+)
 from bushu.tables.detect.names import name_key
+from bushu.tables.detect.voices import Voice, voices
 from bushu.tables.table import Columns, ReadOptions, Table, as_list
 
 _T = TypeVar("_T")
 
 _SHORTEST_PROSE = 8
-_LONGEST_NAME = 20  # a longer heading is a question, and may mention anything
 
 
 def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
-    """One column, or several that are joined: those asked for, or Zhang et al.'s."""
+    """One column, or several to be joined: those asked for, the customer's, or Zhang et al.'s."""
+    found = _text_columns(table, options)
+    table.reads_replies = all(is_staff(table, column) for column in found)
+    return found
+
+
+def _text_columns(table: Table, options: ReadOptions) -> list[int]:
     found = text_candidates(table, options)
     if as_list(options.text_column):
         return found
@@ -43,6 +57,8 @@ def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
             "{source}: none of {choices} looks like the text. Choose a column with {option}.",
             **_offer(table, Option("text_column")),
         )
+    if options.joins_texts and len(table.header) > 1 and (own := _customers(table, found)):
+        return own
     if len(found) > 1:
         raise BushuError(
             "{source}: the text could be in any of {choices}, with cells such as {samples}. "
@@ -50,6 +66,30 @@ def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
             **_offer(table, Option("text_column"), found),
         )
     return found
+
+
+def _customers(table: Table, likeliest: list[int]) -> list[int]:
+    """Every column that the customer wrote, with a title first and a follow-up last."""
+    found = voices(table, likeliest)
+    own = [column for column, voice in found.items() if voice is Voice.CUSTOMER]
+    unknown = [column for column, voice in found.items() if voice is Voice.UNKNOWN]
+    keys = [name_key(table.wording(column)) for column in range(len(table.header))]
+    places = {c: bool(FOLLOW_UP.search(key)) - bool(TITLE.match(key)) for c, key in enumerate(keys)}
+    has_body = any(table.values(column) and not places[column] for column in own)
+    if not has_body:
+        bodies = [c for c in likeliest if c not in own and found[c] is not Voice.STAFF] or unknown
+        if len(bodies) > 1 or not (bodies or any(map(table.values, own))):
+            return []
+        own = sorted({*own, *bodies})
+    if unknown := [column for column in unknown if column not in own]:
+        raise BushuError(
+            "{source}: it is not clear whether customers wrote {columns}, with cells such as "
+            "{cells}. Give {option} each of {choices} that they wrote.",
+            columns=table.choices(unknown),
+            cells=table.samples(unknown),
+            **_offer(table, Option("text_column"), sorted(own + unknown)),
+        )
+    return sorted(own, key=places.__getitem__)
 
 
 def text_candidates(table: Table, options: ReadOptions) -> list[int]:
@@ -163,6 +203,10 @@ def _offer(table: Table, option: Option, columns: Sequence[int] | None = None) -
 def _named_as_text(table: Table, columns: list[int]) -> list[int]:
     values = {column: table.values(column) for column in _named(table, columns, names.TEXT)}
     found = [column for column in values if not mostly(values[column], JSON_VALUE.fullmatch)]
+    if replies := [column for column in found if is_staff(table, column)]:
+        found = [column for column in found if column not in replies]
+        if not found:
+            return _reading_as_text(table, columns) or replies
     found = _prefer(found, lambda c: holds_words(values[c]) or holds_sentences(values[c]))
     found = _prefer(found, lambda c: not holds_categories(values[c]) or holds_sentences(values[c]))
     if _named(table, found, names.PLAINLY_TEXT):
@@ -180,7 +224,7 @@ def _rivals(table: Table, named: int, columns: list[int]) -> list[int]:
     return [
         column
         for column in _reading_as_text(table, [c for c in columns if c != named])
-        if not _is_named_as_other(table, column)
+        if not _stands_beside_text(table, column)
         and not holds_categories(values := table.values(column))
         and (
             holds_categories(own)
@@ -244,11 +288,12 @@ class _Column:
 
     @classmethod
     def of(cls, table: Table, index: int) -> "_Column":
-        key, values = name_key(table.header[index]), table.values(index)
-        is_prose, is_other = holds_sentences(values), _is_named_as_other(table, index)
+        key, values = name_key(table.wording(index)), table.values(index)
+        is_prose, is_other = holds_sentences(values), _stands_beside_text(table, index)
         words = set(filter(is_words, values)) if is_prose or holds_words(values) else set()
         length = fmean(map(len, words)) if words else 0
-        has_hint = bool(names.PART_OF_TEXT.search(key)) and key not in names.ANY_LABEL
+        is_asked = (OPEN_QUESTION.search(key) or REASON.search(key)) and not is_fixed_choice(values)
+        has_hint = bool(names.PART_OF_TEXT.search(key) or is_asked) and key not in names.ANY_LABEL
         return cls(index, key, values, length, is_prose, has_hint and not is_other, is_other)
 
 
@@ -258,13 +303,8 @@ def _could_be_body(column: _Column, title: _Column) -> bool:
     return not column.is_other and (column.is_hinted or (is_as_full and is_as_long))
 
 
-def _is_named_as_other(table: Table, column: int) -> bool:
-    """The last known word decides: "user_feedback" is a text, and "review_title" is not."""
-    key = name_key(table.header[column])
-    others = [match.end() for match in names.PART_OF_OTHER.finditer(key)]
-    if not others or (len(key) > _LONGEST_NAME and holds_sentences(table.values(column))):
-        return False
-    return bool(names.REPLY.search(key)) or not names.PART_OF_TEXT.search(key, others[-1])
+def _stands_beside_text(table: Table, column: int) -> bool:
+    return is_named_as_other(table, column) or is_staff(table, column)
 
 
 def _is_class_index_then_texts(table: Table) -> bool:

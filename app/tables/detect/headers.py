@@ -17,6 +17,7 @@ from bushu.tables.detect.content import (
     is_words,
 )
 from bushu.tables.detect.names import name_key
+from bushu.tables.detect.survey_headers import label_rows, wordings
 from bushu.tables.detect.totals import mark_non_records, names_in
 from bushu.tables.table import ReadOptions, Row, Table, extent, peek
 
@@ -32,18 +33,23 @@ def table_from_grid(source: str, rows: Iterator[Row], options: ReadOptions) -> T
         raise BushuError(
             "{source} is empty. Check that it was saved or exported with its rows.", source=source
         )
-    header = None if options.no_header else _find_header(source, filled, options)
+    if options.no_header:
+        header, labels = None, []
+    elif labels := label_rows(filled[0], filled[1:]):
+        header = filled[0]
+    elif header := _find_header(source, filled, options):
+        labels = label_rows(header, filled[filled.index(header) + 1 :])
     if header is None:
         width = max(len(row.cells) for row in filled)
         made_up = ["text"] if width == 1 else [f"column_{n + 1}" for n in range(width)]
         return Table(source, made_up, sample, rows)
-    headers = _with_other_level(header, filled)
+    headers = [header] if labels else _with_other_level(header, filled)
     header = headers[-1]
     own = [header.text(column) for column in range(max(len(row.cells) for row in headers))]
     # With one column, a first row that was only guessed to be a name may well recur as a text.
     repeatable = headers if len(own) > 1 or name_key(own[0]) in names.TEXT else []
     below = dropwhile(lambda row: row.number <= header.number, rows)
-    records, rows = peek(mark_non_records(below, repeatable, len(own)))
+    records, rows = peek(mark_non_records(below, [*repeatable, *labels], len(own)))
     return Table(
         source,
         own if len(headers) == 1 else _joined_names(headers[0], header, len(own)),
@@ -52,6 +58,7 @@ def table_from_grid(source: str, rows: Iterator[Row], options: ReadOptions) -> T
         header_row=header.number,
         titles=[row for row in sample if row.number < header.number],
         header_cells=None if len(headers) == 1 else own,
+        wordings=wordings(header, labels),
     )
 
 

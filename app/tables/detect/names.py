@@ -43,6 +43,11 @@ PART_OF_TEXT = _parts("""
     text review comment content feedback message 文本 正文 内容 內容 评论 評論 评价 評價 点评 留言
     反馈 意见 意見 建议 建議 テキスト 本文 レビュー コメント 口コミ クチコミ 感想 記述 要望 の声
 """)
+# Of those, the ones that say that a customer wrote it. "Content" and "message" may be anyone's.
+CUSTOMERS_TEXT = _parts("""
+    review feedback customer 评论 評論 评价 評價 点评 點評 初评 初評 买家 買家 顾客 顧客 客户 客戶
+    用户 投诉 投訴 レビュー 口コミ クチコミ お客様 の声 問い?合わ?せ
+""")
 # Columns of words that stand beside the text: who, where, which product, the shop's reply.
 PART_OF_OTHER = _parts("""
     name author user reviewer address url title reply product$ ^id$ ^sku ^prediction ^flags
