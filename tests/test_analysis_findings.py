@@ -99,7 +99,7 @@ def test_a_rise_that_ended_is_told_with_the_fall_after_it():
 def test_a_group_that_rises_while_the_whole_falls_is_told_and_each_sentence_has_its_scope():
     rates = [[0.1] * 3 + [0.5] * 3, *[[0.5] * 3 + [0.1] * 3] * 3]
     summary = drawn(np.random.default_rng(0), np.full((4, 6), 200), rates)
-    *_, whole, _, own = map(str, opening(summary))
+    *_, whole, own = map(str, opening(summary))
     assert whole.startswith("Across all texts, complaints of any kind fell from ")
     assert own.startswith("Within 'g0' alone, complaints of any kind rose from ")
 

@@ -46,13 +46,19 @@ class OldAnalysis(Analysis):
 
 
 def _stated(summary: Any) -> dict[str, Any]:
+    def plain(old: Any) -> dict[str, Any]:
+        return vars(quotation(old.source, old.row, old.text))
+
     def quoted(each: Any) -> dict[str, Any]:
-        old = each.quotation
-        return vars(each) | {"quotation": old and vars(quotation(old.source, old.row, old.text))}
+        return vars(each) | {"quotation": each.quotation and plain(each.quotation)}
 
     return {
         "period": summary.period,
         "comparisons": summary.comparisons,
+        "topics": {
+            each.topic: {key: list(map(plain, vars(each)[key])) for key in ("quotations", "praise")}
+            for each in summary.topics
+        },
         "findings": [quoted(each) | _filters(each, summary.by) for each in summary.findings],
         "phrases": [
             quoted(each) | {"filter": {"phrase": fold([each.phrase], summary.lang)[0]}}

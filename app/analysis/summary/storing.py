@@ -62,7 +62,7 @@ def from_plain(plain: dict[str, Any]) -> Tally:
 
 
 def as_stated(summary: Summary, stated: dict[str, Any]) -> Summary:
-    """With the findings and phrases that an earlier bushu drew from the same counts."""
+    """With the quotations, findings and phrases that an earlier bushu drew from the same counts."""
 
     def fields(plain: dict[str, Any]) -> dict[str, Any]:
         filters = {key: Filter(**plain[key]) for key in ("filter", "other_filter") if key in plain}
@@ -70,8 +70,12 @@ def as_stated(summary: Summary, stated: dict[str, Any]) -> Summary:
             plain | filters | {"quotation": plain["quotation"] and Quotation(**plain["quotation"])}
         )
 
+    def quotations(topic: str) -> dict[str, Any]:
+        return {key: [Quotation(**q) for q in own] for key, own in stated["topics"][topic].items()}
+
     return replace(
         summary,
+        topics=[replace(topic, **quotations(topic.topic)) for topic in summary.topics],
         comparisons=stated["comparisons"],
         findings=[Finding(**fields(each)) for each in stated["findings"]],
         phrases=[Phrase(**fields(each)) for each in stated["phrases"]],
