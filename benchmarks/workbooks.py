@@ -1,10 +1,12 @@
-"""The CPU time and memory of labelling a workbook, leaving out the model."""
+"""The cost of labelling a workbook, leaving out the model, and of writing a new one."""
 
 import argparse
 import datetime
+import io
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
@@ -12,6 +14,7 @@ from pathlib import Path
 import xlsxwriter
 
 from bushu.datasets import sample
+from bushu.tables.write.new_workbook import write_new_workbook
 
 # Prints CPU seconds, imports included, and peak megabytes. Every row gets the same label.
 JOB = """
@@ -41,6 +44,32 @@ def measure(python: str, source: Path) -> tuple[float, ...]:
     return tuple(map(float, subprocess.check_output(command, cwd=source.parent).split()))
 
 
+def by_bushu(rows: list[list[str | None]]) -> None:
+    write_new_workbook(io.BytesIO(), rows, None, print)
+
+
+def by_xlsxwriter(rows: list[list[str | None]]) -> None:
+    with xlsxwriter.Workbook(io.BytesIO(), {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                if cell:
+                    sheet.write_string(row, column, cell)
+
+
+def compare_writers(count: int, topics: int) -> None:
+    """On rows such as an analysis gives: a column for each topic, nearly all of them blank."""
+    rows = [
+        [f"A{row:09}", f"商品{row % 50}", f"{text}{row}", "negative"]
+        + ["negative" if (row + topic) % topics < 2 else None for topic in range(topics)]
+        for row, text in enumerate(islice(cycle(sample("zh").text), count))
+    ]
+    for write in (by_bushu, by_xlsxwriter):
+        started = time.process_time()
+        write(rows)
+        print(f"{topics} topics, {write.__name__}: {time.process_time() - started:.1f} s of CPU.")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", nargs="?", help="the python of an environment with another bushu")
@@ -54,3 +83,5 @@ if __name__ == "__main__":
         for python in filter(None, [sys.executable, arguments.peer]):
             seconds, megabytes = min(measure(python, source) for _ in range(3))
             print(f"{python}: {seconds:.1f} s of CPU, {megabytes:.0f} MB.")
+    for topics in (15, 115):
+        compare_writers(arguments.rows, topics)

@@ -99,7 +99,8 @@ class Job {
     this.card = $("job").content.firstElementChild.cloneNode(true);
     this.form = this.find("form");
     for (const [name, value] of options) this.setOption(name, value);
-    for (const slot of this.card.querySelectorAll("[data-name]")) slot.textContent = this.file.name;
+    const shownName = this.file.name.replace(/\p{Bidi_Control}/gu, "");
+    for (const slot of this.card.querySelectorAll("[data-name]")) slot.textContent = shownName;
     this.find(".cancel").onclick = () => {
       this.controller.abort();
       this.show({ state: "cancelled" });
