@@ -136,6 +136,7 @@ def test_radicals():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "without", "message"),
     [
@@ -198,8 +199,10 @@ print("went on")
     assert run.stdout == "saved\n" and "KeyboardInterrupt" in run.stderr
 
 
-def test_exporting_says_when_it_prunes(tmp_path):
-    run = command("export", "zh-sentiment", "-o", tmp_path / "m.npz")
+@pytest.mark.slow
+def test_exporting_says_when_it_prunes(npz_file, tmp_path):
+    limit = npz_file.stat().st_size - 10_000
+    run = invoke("export", npz_file, "-o", tmp_path / "m.npz", "--max-bytes", limit)
     kept = len(bushu.load(tmp_path / "m.npz").encoder.ngrams.keys)
     assert f"it keeps {kept:,} of" in run.stderr
 

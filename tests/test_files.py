@@ -41,6 +41,14 @@ def test_sigterm_leaves_no_draft(npz_file, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_failed_write_speaks_of_its_own_file_alone(tmp_path):
+    (tmp_path / "r.html").write_text("old")
+    failure = pytest.raises(bushu.BushuError, match=r"r\.html: Full\. That file was not changed")
+    with failure, atomic_write(tmp_path / "r.html"):
+        raise OSError(28, "Full")
+    assert (tmp_path / "r.html").read_text() == "old"
+
+
 def test_a_file_that_excel_holds_is_reported_before_any_work(small, tmp_path, monkeypatch):
     def as_on_windows(path, mode="r", *arguments, original=Path.open, **options):
         if path.name == "out.xlsx" and "+" in mode:
@@ -66,6 +74,7 @@ main()
 
 
 def test_jiebas_shared_cache_is_never_read(tmp_path):
+    pytest.importorskip("jieba")
     code = """
 import marshal, os
 with open(os.path.join(os.environ["TMPDIR"], "jieba.cache"), "wb") as file:
