@@ -13,7 +13,7 @@ from bushu.analysis.mentions.coded import Correction
 from bushu.analysis.mentions.columns import added_cells
 from bushu.analysis.records.record import Answer
 from bushu.analysis.summary import storing, tally
-from bushu.analysis.summary.adding import added
+from bushu.analysis.summary.adding import added, recount
 from bushu.analysis.summary.checks import checked_count
 from bushu.analysis.summary.filters import Filter, select
 from bushu.analysis.summary.masking import masked
@@ -245,6 +245,23 @@ def test_corrections_reach_the_counts_and_the_cells():
     summary = summarise(tallied(corrected))
     assert (summary.texts, summary.corrected, summary.left_out["staff"]) == (5, 5, 0)
     assert [each.origin for each in corrected.evidence(3)] == ["person"]
+
+
+def test_recounting_the_corrected_rows_gives_the_tally_of_them_all(monkeypatch):
+    monkeypatch.setattr(tally, "SAMPLE_SIZES", dict.fromkeys(tally.SAMPLE_SIZES, 10))
+    rows = [(f"第{n}行{text}" if text else "", own) for n, (text, own) in enumerate(varied())]
+    before = coded(rows, {name: {"words": words, "parent": "吃"} for name, words in TOPICS.items()})
+    counted = tallied(before)
+    quoted = by_name(summarise(counted))["菜"].quotations[0].row - 2
+    steps = [
+        {quoted: Correction(sentiment="positive"), 0: Correction(is_counted=True)},
+        {2: Correction(topics={"价": None, "菜": "mixed"}), 3: Correction(sentiment="neutral")},
+        {},
+        {},
+    ]
+    for corrections in steps:
+        recount(counted, before, after := replace(before, corrections=corrections))
+        assert summarise(counted) == summarise(tallied(before := after))
 
 
 def test_a_check_corrects_a_count_and_a_failed_one_leaves_the_opening():

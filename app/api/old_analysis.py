@@ -94,8 +94,7 @@ def _tally(old: Any) -> Tally:
     for key, sample in (old.quotable | samples).items():
         clauses = sample._clauses
         folded = fold([clause.text for clause in clauses], old.lang or "zh")
-        tally.sample(*key).seen = sample.seen
-        tally.sample(*key).extend(list(map(_clause, clauses, folded)))
+        tally.sample(*key).extend(list(map(_clause, clauses, folded)), sample.seen)
     return tally
 
 

@@ -1,9 +1,9 @@
 """Records with their clauses and topics: what every count, filter and output row is read from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -186,6 +186,29 @@ class CodedTexts:
         found = self.is_clause_counted & (self.judged.polarity == NEGATIVE)
         found[self.counted_mentions.clause] = False
         return found & self.is_complaint[self.clauses.record]
+
+    def take(self, chosen: Sequence[int]) -> "CodedTexts":
+        """A few of the records, by their indices in order."""
+        spans = [self.clauses.of_record(at) for at in chosen]
+        own = np.array([clause for span in spans for clause in span], np.int64)
+        columns: dict[str, Any] = {
+            name: getattr(self.clauses, name)[list(chosen) if name.startswith("text_") else own]
+            for name in (each.name for each in fields(Clauses))
+            if name != "folded"
+        }
+        columns["folded"] = [self.clauses.folded[at] for at in own.tolist()]
+        columns["record"] = np.repeat(np.arange(len(spans), dtype="i4"), list(map(len, spans)))
+        mentions = self.mentions.take(np.isin(self.mentions.clause, own))
+        return replace(
+            self,
+            records=Records([self.records.items[at] for at in chosen], self.records.by),
+            clauses=Clauses(**columns),
+            mentions=mentions._replace(clause=np.searchsorted(own, mentions.clause)),
+            taught={name: mask[list(chosen)] for name, mask in self.taught.items()},
+            corrections={
+                n: self.corrections[at] for n, at in enumerate(chosen) if at in self.corrections
+            },
+        )
 
     def having(self, records: NDArray | list[int]) -> Mask:
         """A mask over the records, from their indices."""

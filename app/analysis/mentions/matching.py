@@ -105,7 +105,7 @@ class _Matcher:
         # Inside one term, another does not count: 快递 alone is no 快递+快.
         ends = self._rule_of_term[terms] << 40 | found.ends
         is_free = ends > np.maximum.accumulate(np.append(-1, ends))[:-1]
-        present = np.unique(clauses.owners(found.starts[is_free]) << 24 | terms[is_free])
+        present, _ = np.unique_counts(clauses.owners(found.starts[is_free]) << 24 | terms[is_free])
         pairs, held = np.unique(
             present >> 24 << 24 | self._rule_of_term[present % 2**24], return_counts=True
         )

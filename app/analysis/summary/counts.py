@@ -46,18 +46,19 @@ class CrossCounts:
         return np.array([self.groups.setdefault(key, len(self.groups)) for key in keys], np.int64)
 
     def add(self, cells: Cells) -> None:
-        self._keys.append(
-            ((cells.group << 20 | cells.day) << 1 | cells.is_copy) << 16 | cells.column
-        )
-        self._counts.append(cells.rows)
+        keys = ((cells.group << 20 | cells.day) << 1 | cells.is_copy) << 16 | cells.column
+        # Sorted runs are quick to merge.
+        keys, counts = np.unique_counts(keys) if (cells.rows == 1).all() else (keys, cells.rows)
+        self._keys.append(keys)
+        self._counts.append(counts)
         if sum(map(len, self._keys[1:])) > max(len(self._keys[0]), 100_000):
             self._gather()
 
-    def update(self, other: "CrossCounts", columns: Integers) -> None:
+    def update(self, other: "CrossCounts", columns: Integers, sign: int = 1) -> None:
         """`columns` has this one's column for each of the other's, or -1."""
         cells, numbers = other.cells(), self.numbers(list(other.groups))
         moved = cells._replace(group=numbers[cells.group], column=columns[cells.column])
-        self.add(moved.take(moved.column >= 0))
+        self.add(moved._replace(rows=sign * cells.rows).take(moved.column >= 0))
 
     def cells(self) -> Cells:
         """In the order of their fields."""
@@ -69,6 +70,8 @@ class CrossCounts:
 
     def _gather(self) -> None:
         if self._keys[1:]:
-            keys, places = np.unique(np.concatenate(self._keys), return_inverse=True)
-            counts = np.bincount(places, np.concatenate(self._counts), len(keys))
-            self._keys, self._counts = [keys], [counts.astype(np.int64)]
+            keys, counts = np.concatenate(self._keys), np.concatenate(self._counts)
+            order = np.argsort(keys, kind="stable")
+            lasts = np.flatnonzero(np.diff(keys[order], append=-1))
+            counts = np.diff(counts[order].cumsum()[lasts], prepend=0)
+            self._keys, self._counts = [keys[order[lasts[counts != 0]]]], [counts[counts != 0]]

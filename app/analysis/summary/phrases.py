@@ -17,6 +17,7 @@ from bushu.analysis.summary.stop_words import BREAKS, LOOSE_ENDS
 from bushu.analysis.word_index import Joined, WordIndex
 from bushu.datasets.text.characters import Characters
 from bushu.datasets.text.normalise import normalise
+from bushu.datasets.text.words import WordSplitter
 from bushu.lexicon.vectors import word_splitter
 
 MOST_PHRASES = 10
@@ -92,7 +93,10 @@ def _is_repeat(span: range, taken: list[range]) -> bool:
 def _repeated(texts: list[str], lang: str) -> Iterator[tuple[str, _Places]]:
     """The runs of whole words between stop words that recur, and are not parts of longer ones."""
     characters = Characters.of(texts)
-    is_bound = word_splitter(lang).starts(characters)
+    # An index of every word would take more memory than all the counts. A blank keeps the ranks.
+    pieces = {text[at : at + size] for text in texts for at in range(len(text)) for size in (1, 2)}
+    words = [word if word[:2] in pieces else "" for word in word_splitter(lang).words]
+    is_bound = WordSplitter(words).starts(characters)
     bounds = [is_bound[start:] for start in characters.starts]
     texts = [BREAKS[lang].sub(lambda found: " " * len(found[0]), text) + " " for text in texts]
     level = {"": [(at, start) for at, text in enumerate(texts) for start in range(len(text) - 1)]}

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.analysis.clauses.table import NEGATIVE, POSITIVE
+from bushu.analysis.clauses.table import NEGATIVE, NEUTRAL, POSITIVE
 from bushu.analysis.codebook.topics import Codebook
 from bushu.analysis.mentions.coded import CodedTexts, Mask
 from bushu.analysis.summary.results import Cost, Rating
@@ -32,8 +32,11 @@ class RatingTally:
         ratings, codebook = coded.records.ratings, coded.codebook
         if not (is_rated := kept & ~np.isnan(ratings)).any():
             return
-        sentiments = coded.judged.text_polarity[is_rated].tolist()
-        self.sentiments.update(zip(ratings[is_rated].tolist(), sentiments, strict=True))
+        for polarity in (NEUTRAL, POSITIVE, NEGATIVE):
+            own = np.unique_counts(ratings[is_rated & (coded.judged.text_polarity == polarity)])
+            self.sentiments.update(
+                {(float(r), polarity): int(n) for r, n in zip(*own, strict=True)}
+            )
         is_rated &= ~coded.records.is_copy
         faults = coded.codes.take(coded.codes.is_complaint & is_rated[coded.codes.record])
         parents = np.array([codebook.places.get(t.parent or "", -1) for t in codebook], np.int64)
@@ -56,12 +59,13 @@ class RatingTally:
             values[:, _RATING], values[:, _SQUARE] = own, own**2
             self.products[np.ix_(used, used)] += values.T @ values
 
-    def update(self, other: "RatingTally", places: NDArray[np.int64]) -> None:
+    def update(self, other: "RatingTally", places: NDArray[np.int64], sign: int = 1) -> None:
         """`places` has this one's index for each of the other's topics, or -1."""
-        self.sentiments.update(other.sentiments)
+        self.sentiments.update({key: sign * count for key, count in other.sentiments.items()})
+        self.sentiments = +self.sentiments
         kept = np.flatnonzero(places >= 0)
         theirs, own = _variables(kept, len(places)), _variables(places[kept], self._topics)
-        self.products[np.ix_(own, own)] += other.products[np.ix_(theirs, theirs)]
+        self.products[np.ix_(own, own)] += sign * other.products[np.ix_(theirs, theirs)]
 
     def summary(self, column: str | None, codebook: Codebook) -> Rating | None:
         if column is None or not (texts := self.sentiments.total()):

@@ -1,5 +1,7 @@
 """Bounded samples of clauses, to quote and to find phrases in."""
 
+from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,8 @@ from bushu.analysis.mentions.coded import CodedTexts
 LONGEST_CLAUSE = 120
 # More is kept than is shown, so that a private number at the cut can still be told.
 _KEPT_CHARACTERS = LONGEST_CLAUSE + 40
+# These fill the places of clauses that a correction takes out.
+_SPARE = 20
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -33,30 +37,36 @@ class Sample:
 
     def __init__(self, size: int, is_distinct: bool = True) -> None:
         self.size, self.is_distinct, self.seen = size, is_distinct, 0
-        self.clauses: list[SampledClause] = []
+        # No clause of a higher priority can still get in.
+        self.cutoff = np.iinfo(np.int64).max
+        self._clauses: list[SampledClause] = []
+        self._is_trimmed = True
 
-    def add(self, pool: "ClausePool", chosen: NDArray[np.int64]) -> None:
-        self.seen += len(chosen)
-        if len(self.clauses) == self.size:
-            chosen = chosen[pool.priorities[chosen] <= self.clauses[-1].priority]
-        priorities = pool.priorities[chosen]
-        if self.is_distinct:
-            chosen = chosen[np.unique(priorities, return_index=True)[1][: self.size]]
-        else:
-            chosen = chosen[np.argsort(priorities, kind="stable")[: self.size]]
-        self.extend(pool.sampled(chosen))
+    @property
+    def clauses(self) -> list[SampledClause]:
+        if not self._is_trimmed:
+            self._trim()
+        return self._clauses[: self.size]
 
-    def update(self, other: "Sample") -> None:
-        self.seen += other.seen
-        self.extend(other.clauses)
+    def extend(self, clauses: list[SampledClause], seen: int) -> None:
+        self.seen += seen
+        self._is_trimmed &= not clauses
+        self._clauses += [each for each in clauses if each.priority <= self.cutoff]
+        if 4 * len(self._clauses) > 5 * (self.size + _SPARE):
+            self._trim()
 
-    def extend(self, clauses: list[SampledClause]) -> None:
-        if not clauses:
-            return
-        ordered = sorted([*self.clauses, *clauses])
+    def remove(self, other: "Sample") -> None:
+        self.seen -= other.seen
+        gone = {each[:3] for each in other._clauses}
+        self._clauses = [each for each in self._clauses if each[:3] not in gone]
+
+    def _trim(self) -> None:
+        ordered, self._is_trimmed = sorted(self._clauses), True
         if self.is_distinct:
             ordered = list({each.priority: each for each in reversed(ordered)}.values())[::-1]
-        self.clauses = ordered[: self.size]
+        self._clauses = ordered[: self.size + _SPARE]
+        if len(ordered) > len(self._clauses):
+            self.cutoff = self._clauses[-1].priority
 
 
 class ClausePool:
@@ -66,11 +76,32 @@ class ClausePool:
         self._items, self._clauses = coded.records.items, coded.clauses
         keys = coded.records.hashes[self._clauses.record] << 16 | self._clauses.start.astype("u8")
         self.priorities = ((keys * _MIXER >> 32 ^ keys) * _MIXER >> 1).astype(np.int64)
+        self._order = np.argsort(self.priorities, kind="stable")
+        self._ranks = np.empty_like(self._order)
+        self._ranks[self._order] = np.arange(len(self._order))
         mentions = coded.counted_mentions
         is_first = np.diff(mentions.clause << 16 | mentions.topic, prepend=-1) > 0
         self._topics = np.bincount(mentions.clause[is_first], minlength=len(self._clauses))
 
-    def sampled(self, chosen: NDArray[np.int64]) -> list[SampledClause]:
+    def fill(
+        self, samples: Sequence[Sample], which: NDArray[np.int64], clauses: NDArray[np.int64]
+    ) -> None:
+        """Offer each of `clauses` to one of `samples`, which are all of one kind."""
+        seen = np.bincount(which, minlength=len(samples)).tolist()
+        is_low = self.priorities[clauses] <= np.array([each.cutoff for each in samples])[which]
+        which, clauses = which[is_low], clauses[is_low]
+        keys = np.sort(which << 32 | self._ranks[clauses])
+        which, clauses = keys >> 32, self._order[keys & 0xFFFFFFFF]
+        if samples[0].is_distinct:
+            is_new = np.diff(self.priorities[clauses], prepend=-1) | np.diff(which, prepend=-1) != 0
+            which, clauses = which[is_new], clauses[is_new]
+        is_kept = np.arange(len(which)) - np.searchsorted(which, which) < samples[0].size + _SPARE
+        taken = iter(self._sampled(clauses[is_kept]))
+        sizes = np.bincount(which[is_kept], minlength=len(samples)).tolist()
+        for sample, size, count in zip(samples, sizes, seen, strict=True):
+            sample.extend(list(islice(taken, size)), count)
+
+    def _sampled(self, chosen: NDArray[np.int64]) -> list[SampledClause]:
         clauses = self._clauses
         ends = np.minimum(clauses.end[chosen], clauses.start[chosen] + _KEPT_CHARACTERS)
         columns = (

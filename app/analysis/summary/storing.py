@@ -52,8 +52,7 @@ def from_plain(plain: dict[str, Any]) -> Tally:
     for name, table in plain["by"].items():
         _fill(tally.by[name], table)
     for key, (seen, clauses) in plain["samples"].items():
-        tally.sample(*key).seen = seen
-        tally.sample(*key).extend([SampledClause(*clause) for clause in clauses])
+        tally.sample(*key).extend([SampledClause(*clause) for clause in clauses], seen)
     ratings = plain["ratings"]
     tally.ratings.products += ratings["products"]
     tally.ratings.sentiments.update(ratings["sentiments"])

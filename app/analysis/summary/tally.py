@@ -30,7 +30,7 @@ SAMPLE_SIZES = {
     "neutral": 60,
     "request": 60,
     "unexplained": 10_000,
-    "background": 5_000,
+    "background": 4_000,
 }
 # The columns of `Tally.marks`.
 TOPIC_MARKS = (*POLARITIES, "request")
@@ -64,16 +64,18 @@ class Tally:
         self.ratings = RatingTally(len(codebook))
 
     def sample(self, topic: str | None, kind: str) -> Sample:
-        # Phrases are counted by row, so their sample keeps a text that several rows have.
-        new = Sample(SAMPLE_SIZES[kind], is_distinct=kind not in ("unexplained", "background"))
-        return self.samples.setdefault((topic, kind), new)
+        if (topic, kind) not in self.samples:
+            # Phrases are counted by row, so their sample keeps a text that several rows have.
+            is_distinct = kind not in ("unexplained", "background")
+            self.samples[topic, kind] = Sample(SAMPLE_SIZES[kind], is_distinct)
+        return self.samples[topic, kind]
 
     def add(self, coded: CodedTexts, among: Mask | None = None) -> None:
-        """Count a batch, or only some of its records."""
+        """Count a batch, or only some of its records. After a correction, `recount` is quicker."""
         among = np.ones(len(coded), bool) if among is None else among
         kept = coded.is_counted & among
         self._add_rows(coded, kept)
-        self._add_left_out(coded, among)
+        self.add_left_out(coded, among)
         self._add_topics(coded, kept)
         self._add_cells(coded, kept)
         self._add_samples(coded, kept & ~coded.records.is_copy, kept)
@@ -98,7 +100,7 @@ class Tally:
         for mark in ("unexplained", "request", "unfamiliar", "corrected"):
             self.rows[mark] += int((getattr(coded, f"is_{mark}") & kept).sum())
 
-    def _add_left_out(self, coded: CodedTexts, among: Mask) -> None:
+    def add_left_out(self, coded: CodedTexts, among: Mask) -> None:
         for reason, count in _counted(coded.left_out, among):
             if reason:
                 self.left_out[reason] += count
@@ -108,16 +110,14 @@ class Tally:
 
     def _add_topics(self, coded: CodedTexts, kept: Mask) -> None:
         codes = self._codes(coded, kept)
-        np.add.at(self.marks, (codes.topic, codes.polarity), 1)
+        places = codes.topic * len(TOPIC_MARKS) + codes.polarity
+        self.marks += np.bincount(places, minlength=self.marks.size).reshape(self.marks.shape)
         np.add.at(self.marks[:, -1], codes.topic[codes.bits & REQUEST > 0], 1)
         mentions = coded.counted_mentions
         records = coded.clauses.record[mentions.clause]
-        caught = np.unique(
-            ((mentions.topic << 16 | mentions.word) << 32 | records)[
-                kept[records] & (mentions.word != BY_MODEL)
-            ]
-        )
-        keys, texts = np.unique(caught >> 32, return_counts=True)
+        keys = (mentions.topic << 16 | mentions.word) << 32 | records
+        caught, _ = np.unique_counts(keys[kept[records] & (mentions.word != BY_MODEL)])
+        keys, texts = np.unique_counts(caught >> 32)
         for key, count in zip(keys.tolist(), texts.tolist(), strict=True):
             word = words_of(self.codebook, key >> 16)[key & 0xFFFF]
             self.words[self.codebook.topics[key >> 16].name, word] += count
@@ -173,11 +173,16 @@ class Tally:
         clauses, codes, pool = coded.judged, coded.own_codes, ClausePool(coded)
         is_counted = coded.is_clause_counted & kept[clauses.record]
         is_unexplained = is_counted & coded.is_clause_unexplained
-        self.sample(None, "unexplained").add(pool, np.flatnonzero(is_unexplained))
-        self.sample(None, "background").add(pool, np.flatnonzero(is_counted & ~is_unexplained))
         is_bare = clauses.is_request & is_counted & quotable[clauses.record]
         is_bare[coded.counted_mentions.clause] = False
-        self.sample(None, "request").add(pool, np.flatnonzero(is_bare))
+        with_no_topic = {
+            "unexplained": is_unexplained,
+            "background": is_counted & ~is_unexplained,
+            "request": is_bare,
+        }
+        for kind, chosen in with_no_topic.items():
+            own = np.flatnonzero(chosen)
+            pool.fill([self.sample(None, kind)], np.zeros_like(own), own)
 
         mentions = coded.counted_mentions
         mentions = mentions.take(quotable[clauses.record[mentions.clause]])
@@ -194,11 +199,9 @@ class Tally:
             "neutral": (polarity == NEUTRAL) | clauses.is_unsure[clause],
             "request": clauses.is_request[clause],
         }
-        for kind, chosen in kinds.items():
-            own_clauses, own_topics = clause[chosen], topic[chosen]
-            for at in np.unique(own_topics).tolist():
-                sample = self.sample(self.codebook.topics[at].name, kind)
-                sample.add(pool, own_clauses[own_topics == at])
+        for kind, chosen in kinds.items() if clause.size else []:
+            samples = [self.sample(name, kind) for name in self.codebook.places]
+            pool.fill(samples, topic[chosen], clause[chosen])
 
 
 def _clauses_of_taught(coded: CodedTexts, kept: Mask) -> Iterator[tuple[Integers, ...]]:

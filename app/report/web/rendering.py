@@ -53,7 +53,7 @@ def _linked(value: Any, target: Any) -> "Markup":
 
     if (address := _address.get()) is None:
         return escape(value)
-    return Markup('<a class="rows" href="{}">{}</a>').format(address(target), value)
+    return Markup(f'<a class="rows" href="{escape(address(target))}">{escape(value)}</a>')
 
 
 def _without_direction(text: str) -> str:
