@@ -17,6 +17,7 @@ from openpyxl.utils.escape import unescape
 from bushu.core.errors import BushuError
 from bushu.tables import ReadOptions, extend_frame, extend_table, formulas, write_rows
 from bushu.tables.examples import read_texts
+from bushu.tables.table import Row, batches
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 AWKWARD = ["", " ", "NA", "null", "007", "123456789012345678", "2024-03-01", "=1+1", "_x0041_"]
@@ -228,3 +229,10 @@ def test_a_frame_is_copied_with_its_index_and_types():
     extended = extend_frame(frame, ["n"], length)
     pd.testing.assert_frame_equal(extended, frame.assign(n_2=[2, 0]))
     assert list(frame) == ["n", "评论"]
+
+
+def test_batches_of_long_rows_stay_near_their_size():
+    rows = [Row(number, ["好" * 30_000]) for number in range(50)]
+    found = list(batches(rows, 1_000, 100_000))
+    assert [row for batch in found for row in batch] == rows
+    assert max(map(len, found)) == 4

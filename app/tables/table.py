@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
+from operator import attrgetter
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -61,11 +63,9 @@ class Row(NamedTuple):
         """Roughly the characters that holding this row costs."""
         if self.json_line:
             return len(self.json_line)
-        try:
-            characters = len("".join(self.cells))
-        except TypeError:
-            characters = sum([len(cell) for cell in self.cells if isinstance(cell, str)])
-        return 8 * len(self.cells) + characters
+        return 8 * len(self.cells) + sum(
+            [len(cell) for cell in self.cells if isinstance(cell, str)]
+        )
 
 
 # A row with no added cells is passed through: a blank line, or one that is no record.
@@ -151,13 +151,23 @@ def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
 
 
 def batches(rows: Iterable[Row], most_rows: int, most_size: int = 4_000_000) -> Iterator[list[Row]]:
+    """Rows are taken and measured several at a time, so a batch may run a little over its size."""
+    rows, size, step = iter(rows), 0, 1
     batch: list[Row] = []
-    size = 0
-    for row in rows:
-        batch.append(row)
-        size += row.size()
+    while some := list(islice(rows, min(step, most_rows - len(batch)))):
+        batch += some
+        size += (added := _total_size(some))
         if len(batch) >= most_rows or size >= most_size:
             yield batch
             batch, size = [], 0
+        step = max(1, min(2 * step, 100, (most_size - size) * len(some) // (added + 1)))
     if batch:
         yield batch
+
+
+def _total_size(rows: list[Row]) -> int:
+    cells = list(chain.from_iterable(map(attrgetter("cells"), rows)))
+    if not rows[0].json_line:
+        with suppress(TypeError):  # a cell that is no text
+            return 8 * len(cells) + len("".join(cells))
+    return sum(map(Row.size, rows))
