@@ -72,9 +72,10 @@ def as_stated(summary: Summary, stated: dict[str, Any]) -> Summary:
     def quotations(topic: str) -> dict[str, Any]:
         return {key: [Quotation(**q) for q in own] for key, own in stated["topics"][topic].items()}
 
+    topics = {topic.topic: topic for topic in summary.topics}
     return replace(
         summary,
-        topics=[replace(topic, **quotations(topic.topic)) for topic in summary.topics],
+        topics=[replace(topics[name], **quotations(name)) for name in stated["topics"]],
         comparisons=stated["comparisons"],
         findings=[Finding(**fields(each)) for each in stated["findings"]],
         phrases=[Phrase(**fields(each)) for each in stated["phrases"]],
