@@ -15,6 +15,7 @@ from bushu.tables.detect.names import unused_names
 
 # The title and what the table is about stand above the headings.
 _HEADING_ROW = 2
+_COLUMNS_ON_A_PAGE = 14
 _CHART_WIDTH, _CHART_HEIGHT, _ROW_HEIGHT = 620, 380, 20
 _NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
 
@@ -41,7 +42,9 @@ class _Writer:
             for bold in (False, True)
             for percent in (False, True)
         }
-        self._heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
+        self._heading = book.add_format(
+            {"bold": True, "bottom": 1, "text_wrap": True, "align": "center"}
+        )
         self._title = book.add_format({"bold": True, "font_size": 14})
         self._sentence = book.add_format({"text_wrap": True, "valign": "top"})
 
@@ -50,7 +53,7 @@ class _Writer:
         (name,) = unused_names([name.strip()], self._book.sheetnames)
         sheet = self._book.add_worksheet(name)
         sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
+        sheet.fit_to_pages(len(table.headings) // _COLUMNS_ON_A_PAGE + 1, 0)
         sheet.write_string(0, 0, self._text(table.title), self._title)
         if table.about:
             sheet.write_string(1, 0, self._text(table.about))
@@ -59,14 +62,17 @@ class _Writer:
         sheet.set_column(1, max(len(table.headings), 2), 12)
         # Charts stand above a wide or long table, where they are seen first.
         top = _HEADING_ROW + (_CHART_HEIGHT // _ROW_HEIGHT + 1) * bool(table.charts)
+        if table.headings:
+            sheet.set_row(top, 32)
         for column, heading in enumerate(table.headings):
             sheet.write_string(top, column, self._text(heading or ""), self._heading)
         for row, values in enumerate(table.rows, top + bool(table.headings)):
             for column, value in enumerate(values):
                 self._write(sheet, row, column, value)
+        is_signed = any(isinstance(row[1], float) and row[1] < 0 for row in table.rows if row[1:])
         for at, chart in enumerate(table.charts):
             offset = {"x_offset": at * (_CHART_WIDTH + 10)}
-            sheet.insert_chart(_HEADING_ROW, 0, self._chart(name, top, chart), offset)
+            sheet.insert_chart(_HEADING_ROW, 0, self._chart(name, top, chart, is_signed), offset)
 
     def _text(self, value: Any) -> str:
         text = self._render(value) if isinstance(value, Message) else str(value)
@@ -80,7 +86,7 @@ class _Writer:
         elif value:
             sheet.write_string(row, column, self._text(value))
 
-    def _chart(self, sheet: str, top: int, wanted: Chart) -> Any:
+    def _chart(self, sheet: str, top: int, wanted: Chart, is_signed: bool) -> Any:
         """Every name in it refers to a cell, since one given as text may be taken for a formula."""
         chart, is_bar = self._book.add_chart({"type": wanted.kind}), wanted.kind == "bar"
         number_format = "0.0%" if wanted.is_share else "General"
@@ -96,7 +102,8 @@ class _Writer:
         values = {
             "num_format": "0%" if wanted.is_share else "General",
             "major_gridlines": {"visible": True, "line": {"color": "#E0E4EA"}},
-            **({"min": 0} if wanted.is_share else {}),
+            # Or a bar of 10 would look twice as long as one of 9.
+            **({} if is_signed else {"min": 0}),
         }
         chart.set_x_axis(values if is_bar else {})
         chart.set_y_axis({"reverse": True, "label_position": "low"} if is_bar else values)
