@@ -1,0 +1,153 @@
+"""A sample's clauses in one language, split into words."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bushu.analysis.clauses.table import NEGATIVE, POSITIVE, Clauses
+from bushu.analysis.codebook.rules import forms_of
+from bushu.analysis.discovery.word_lists import word_lists
+from bushu.analysis.records.record import Records
+from bushu.datasets.text.characters import GAP, SPACE, Characters, in_chunks
+
+Indices = NDArray[np.int64]
+NOTHING = np.zeros(0, np.int64)
+# Splitting takes about 100 bytes a character.
+_CHARACTERS_AT_ONCE = 200_000
+
+
+class Corpus:
+    """Clauses are numbered among these alone. A token is one occurrence of a word.
+
+    Attributes:
+        text: The folded clauses end to end. A place is an index into it.
+        words: The distinct words, where a listed word stands for all its forms.
+        starts, ends, word_of, clause_of: For each token.
+        record_of, is_complaint, is_praise: For each clause. A request counts as a complaint.
+    """
+
+    def __init__(self, records: Records, clauses: Clauses, lang: str) -> None:
+        self.lang, self.lists = lang, word_lists(lang)
+        is_own = records.langs.equals(lang) & records.left_out.equals("")
+        self.texts = int(is_own.sum())
+        self.clause_indices = own = np.flatnonzero(is_own[clauses.record])
+        self.record_of = clauses.record[own].astype(np.int64)
+        self.is_complaint = (clauses.polarity[own] == NEGATIVE) | clauses.is_request[own]
+        self.is_praise = (clauses.polarity[own] == POSITIVE) & ~self.is_complaint
+        folded = [clauses.folded[at] for at in own.tolist()] or [""]
+        characters = Characters.of(folded)
+        self.text = ("\n" * GAP).join(["", *folded, ""])
+        self.clause_starts, self._codes = characters.starts, characters.codes
+        split = map(self.lists.splitter.starts, in_chunks(folded, _CHARACTERS_AT_ONCE))
+        bounds = np.flatnonzero(np.concatenate([[True] * GAP, *(each[GAP:] for each in split)]))
+        is_token = characters.kinds[bounds[:-1]] != SPACE
+        self.starts, self.ends = bounds[:-1][is_token], bounds[1:][is_token]
+        self.clause_of = self.clause_at(self.starts)
+        tokens: dict[str, int] = {}
+        spans = map(slice, self.starts.tolist(), self.ends.tolist())
+        spelt = [tokens.setdefault(each, len(tokens)) for each in map(self.text.__getitem__, spans)]
+        self.numbers: dict[str, int] = {}
+        lemmas = [
+            self.numbers.setdefault(lemma, len(self.numbers))
+            for lemma in map(self.lists.lemma, tokens)
+        ]
+        self.words = list(self.numbers)
+        self.word_of = np.array(lemmas, np.int64)[np.array(spelt, np.int64)]
+        self._by_word = np.argsort(self.word_of, kind="stable")
+        self._firsts = np.searchsorted(self.word_of[self._by_word], np.arange(len(self.words) + 1))
+        self._places: dict[str, tuple[Indices, Indices]] = {}
+
+    @cached_property
+    def document_counts(self) -> Indices:
+        """For each word, how many texts have it."""
+        pairs = self.word_of[self._by_word] << 32 | self.record_of[self.clause_of[self._by_word]]
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=len(self.words))
+
+    def count(self, word: str) -> int:
+        return int(self.document_counts[self.numbers[word]]) if word in self.numbers else 0
+
+    def tokens(self, word: str) -> Indices:
+        if (number := self.numbers.get(word)) is None:
+            return NOTHING
+        return self._by_word[self._firsts[number] : self._firsts[number + 1]]
+
+    def clauses(self, word: str) -> Indices:
+        """Those that have it as a word of its own."""
+        return distinct(self.clause_of[self.tokens(word)])
+
+    def spelling(self, token: int) -> str:
+        return self.text[self.starts[token] : self.ends[token]]
+
+    def text_count(self, clauses: Indices) -> int:
+        """`clauses` are in order."""
+        return len(distinct(self.record_of[clauses]))
+
+    def clause_at(self, places: Indices) -> Indices:
+        return np.searchsorted(self.clause_starts, places, "right") - 1
+
+    def token_at(self, places: Indices) -> Indices:
+        return np.searchsorted(self.starts, places, "right") - 1
+
+    def places(self, term: str) -> tuple[Indices, Indices]:
+        """Where a codebook would match it, inside other words too: the starts and the ends."""
+        if term not in self._places:
+            if term.isascii() and term.isalnum():
+                self._places[term] = self.starts[self.tokens(term)], self.ends[self.tokens(term)]
+            else:
+                found = [(self._find(form), len(form)) for form in forms_of(term)]
+                starts = np.concatenate([own for own, _ in found])
+                ends = np.concatenate([own + length for own, length in found])
+                order = np.argsort(starts, kind="stable")
+                self._places[term] = starts[order], ends[order]
+        return self._places[term]
+
+    def matches(self, term: str) -> Indices:
+        """The clauses of those places."""
+        return distinct(self.clause_at(self.places(term)[0]))
+
+    def _find(self, form: str) -> Indices:
+        order, keys = self._by_character
+        key = np.uint16(ord(form[0]) % 2**16)
+        places = order[keys.searchsorted(key) : keys.searchsorted(key, "right")]
+        # No form holds the line feed that ends the text, so this stops before the end.
+        for offset, character in enumerate(form):
+            places = places[self._codes[places + offset] == ord(character)]
+        return places
+
+    @cached_property
+    def _by_character(self) -> tuple[Indices, NDArray[np.uint16]]:
+        # NumPy sorts 16 bits in linear time.
+        keys = self._codes.astype(np.uint16)
+        order = np.argsort(keys, kind="stable")
+        return order, keys[order]
+
+
+_CORPORA = WeakKeyDictionary[Clauses, list[Corpus]]()
+
+
+def corpora(records: Records, clauses: Clauses) -> list[Corpus]:
+    """One for each language. They are kept while the clauses are, since splitting costs most."""
+    if clauses not in _CORPORA:
+        counted = records.left_out.equals("")[clauses.record]
+        _CORPORA[clauses] = [
+            Corpus(records, clauses, lang)
+            for lang in sorted(records.langs.values)
+            if (records.langs.equals(lang)[clauses.record] & counted).any()
+        ]
+    return _CORPORA[clauses]
+
+
+def distinct(ordered: Indices) -> Indices:
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(ordered) else ordered
+
+
+def union(parts: list[Indices]) -> Indices:
+    return distinct(np.sort(np.concatenate([NOTHING, *parts])))
+
+
+def is_among(items: Indices, ordered: Indices) -> NDArray[np.bool_]:
+    if not len(ordered):
+        return np.zeros(len(items), bool)
+    return ordered.take(ordered.searchsorted(items), mode="clip") == items

@@ -1,0 +1,80 @@
+"""What is said of each thing: 慢 of 快递, or 少ない of バス."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bushu.analysis.discovery.corpus import NOTHING, Corpus, Indices, distinct, is_among
+from bushu.analysis.discovery.word_lists import Section
+
+THING_SECTIONS: tuple[Section, ...] = ("aspects", "things", "products", "filler")
+PROPERTY_SECTIONS: tuple[Section, ...] = ("properties", "verdicts")
+# How many characters may stand between a thing and the property after it, or before it.
+_MOST_AFTER = {"zh": 7, "ja": 9}
+_MOST_BEFORE = {"zh": 1, "ja": 0}
+_MOST_TOKENS = 7
+
+
+class Attachments:
+    """For each thing and property, the clauses where the one is said of the other.
+
+    A property belongs to the nearest thing before it, and to any aspect between the two, as in
+    バスの本数が少ない. With none there, it belongs to the thing just after it.
+    """
+
+    def __init__(self, corpus: Corpus, things: Sequence[str]) -> None:
+        lists, named = corpus.lists, set(things)
+        is_aspect = np.array([bool(lists.groups_of(word, "aspects")) for word in corpus.words])
+        is_thing = np.array([word in named for word in corpus.words]) | is_aspect
+        is_property = np.array(
+            [bool(lists.groups_of(word, *PROPERTY_SECTIONS)) for word in corpus.words]
+        )
+        properties = np.flatnonzero(is_property[corpus.word_of])
+        found, is_open = [], np.ones(len(properties), bool)
+        for step in [*range(-1, -_MOST_TOKENS - 1, -1), 1, 2]:
+            others = (properties + step).clip(0, len(corpus.word_of) - 1)
+            if step < 0:
+                is_near = (
+                    corpus.starts[properties] - corpus.ends[others] <= _MOST_AFTER[corpus.lang]
+                )
+            else:
+                is_near = (
+                    corpus.starts[others] - corpus.ends[properties] <= _MOST_BEFORE[corpus.lang]
+                )
+            is_near &= corpus.clause_of[others] == corpus.clause_of[properties]
+            words = corpus.word_of[others]
+            is_hit = is_open & is_near & is_thing[words] & (others != properties)
+            found.append(np.stack([words[is_hit], properties[is_hit]]))
+            is_open &= ~(is_hit & ~is_aspect[words])
+        attached, tokens = np.hstack(found)
+        keys = attached << 32 | corpus.word_of[tokens]
+        order = np.lexsort([tokens, keys])
+        keys, clauses = keys[order], corpus.clause_of[tokens[order]]
+        bounds = np.flatnonzero(np.diff(keys, prepend=-1, append=-1)).tolist()
+        self._corpus = corpus
+        self._said: dict[str, dict[str, Indices]] = defaultdict(dict)
+        for first, stop in zip(bounds, bounds[1:], strict=False):
+            thing, said = (corpus.words[at] for at in divmod(int(keys[first]), 2**32))
+            self._said[thing][said] = clauses[first:stop]
+
+    def said_of(self, thing: str) -> Iterator[str]:
+        return iter(self._said.get(thing, ()))
+
+    def clauses(self, thing: str, said: str) -> Indices:
+        return distinct(self._said.get(thing, {}).get(said, NOTHING))
+
+    def listed_pairs(self, thing: str, said: str) -> Iterator[tuple[str, str]]:
+        """Those of the two words' synonyms that the file has."""
+        lists = self._corpus.lists
+        properties = lists.synonyms(said, *PROPERTY_SECTIONS)
+        for word in lists.synonyms(thing, *THING_SECTIONS):
+            yield from ((word, each) for each in self.said_of(word) if each in properties)
+
+
+def together(corpus: Corpus, terms: Sequence[str]) -> Indices:
+    """The clauses that a codebook would catch by all of the terms."""
+    clauses = corpus.matches(terms[0])
+    for term in terms[1:]:
+        clauses = clauses[is_among(clauses, corpus.matches(term))]
+    return clauses
