@@ -1,11 +1,10 @@
-"""Training, explanations, the NumPy runtime and whole files, beside another installed bushu.
+"""Training, explanations and the NumPy runtime, beside another installed bushu.
 
     python benchmarks/against_release.py DATA --peer OTHER_ENVIRONMENT/bin/python
 
 It needs Linux, and an otherwise idle machine. Each figure is from a process of its own.
 """
 
-import csv
 import json
 import os
 import subprocess
@@ -17,7 +16,6 @@ from pathlib import Path
 from common import FIVE, parser, print_markdown, read_part
 from rivals import Svm
 
-FILE_ROWS = 300_000
 MEASURE = """
 import json, sys, time
 if sys.argv[3] == "numpy":
@@ -35,9 +33,9 @@ print(min(seconds) / len(texts))
 """
 
 
-def command_seconds(python: str, *arguments: object, cores: int = 2) -> tuple[float, float]:
-    """Wall time, and peak memory in MB."""
-    chosen = sorted(os.sched_getaffinity(0))[:cores]
+def command_seconds(python: str, *arguments: object) -> tuple[float, float]:
+    """Wall time on two cores, and peak memory in MB."""
+    chosen = sorted(os.sched_getaffinity(0))[:2]
     started = time.perf_counter()
     process = subprocess.Popen(
         [python, "-m", "bushu", *map(str, arguments)],
@@ -59,7 +57,7 @@ def main() -> None:
     command = parser(__doc__)
     command.add_argument("--peer", required=True, help="the python of the other environment")
     options = command.parse_args()
-    ours, peer, training, running, files = sys.executable, options.peer, [], [], []
+    ours, peer, training, running = sys.executable, options.peer, [], []
     with tempfile.TemporaryDirectory() as name_of_folder:
         folder = Path(name_of_folder)
         for name in FIVE:
@@ -80,17 +78,6 @@ def main() -> None:
             running.append(
                 [name, f"{explained[0] * 1e6:.0f}", f"{ratios[0]:.1f}", f"{ratios[1]:.2f}"]
             )
-
-            table = folder / "rows.csv"
-            with table.open("w", encoding="utf-8", newline="") as file:
-                rows = ([number, texts[number % len(texts)]] for number in range(FILE_ROWS))
-                csv.writer(file).writerows([["id", "text"], *rows])
-            arguments = ("predict", model, table, "-o", folder / "out.csv")
-            (one, _), (two, megabytes) = (
-                min(command_seconds(ours, *arguments, cores=cores) for _ in range(3))
-                for cores in (1, 2)
-            )
-            files.append([name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}", f"{megabytes:.0f}"])
     print_markdown(
         "bushu train",
         ["set", "s", "the peer's", "an SVM's", "over the peer's", "peak GB"],
@@ -98,8 +85,6 @@ def main() -> None:
     )
     header = ["set", "an explanation, µs", "times the peer's rate", "NumPy's time over the peer's"]
     print_markdown("One thread", header, running)
-    header = ["set", "one core, s", "two", "speed-up", "peak MB"]
-    print_markdown(f"bushu predict on {FILE_ROWS:,} rows of CSV", header, files)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import csv
 import importlib.metadata
 import io
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -217,3 +218,13 @@ def test_a_least_confidence_withholds_labels_from_texts_and_files(npz_file, smal
             _, *found = rows(invoke("predict", npz_file, *source, *least, *more).stdout)
             expected = [("positive", ""), (instead, "unsure"), ("", "empty")]
             assert [(row[1], row[3]) for row in found] == expected
+
+
+def test_the_threshold_that_evaluate_names_labels_as_many_rows_as_it_says(npz_file):
+    said = invoke("evaluate", npz_file, sample_path("zh")).stdout
+    least, covered = re.search(r"--min-confidence (\S+) holds 95%.* labels (\S+%)", said).groups()
+    _, *found = rows(
+        invoke("predict", npz_file, sample_path("zh"), "--min-confidence", least).stdout
+    )
+    assert f"{sum(bool(row[2]) for row in found) / len(found):.1%}" == covered
+    assert "no threshold is shown to hold 99%" in said

@@ -113,6 +113,14 @@ def evaluate(
             for label, s in result.classes.items()
         ],
     )
+    for each in result.thresholds:
+        if each.threshold is None:
+            print(f"On these rows, no threshold is shown to hold {each.target:.0%} accuracy.")
+        else:
+            print(
+                f"--min-confidence {each.threshold:g} holds {each.target:.0%} accuracy, at "
+                f"{each.confidence_level:.0%} confidence, and labels {each.coverage:.1%} of rows."
+            )
 
 
 def export(

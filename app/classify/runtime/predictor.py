@@ -81,7 +81,7 @@ class Predictor:
     ) -> tuple[Decisions, Floats]:
         manifest, task = self._manifest, self._manifest.task
         least = abstention.min_confidence
-        unsure_below = manifest.unsure_below if least is None else np.float64(least)
+        unsure_below = manifest.unsure_below if least is None else float(least)
         decisions = Decisions([], [], [])
         scores = np.empty((len(texts), len(task.labels)), np.float32)
         for batch in chunks(texts, _CHARACTERS_AT_ONCE):
