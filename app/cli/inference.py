@@ -15,6 +15,7 @@ from bushu.cli import options
 from bushu.cli.output import console, note, print_json, print_table, tell
 from bushu.core.errors import BushuError
 from bushu.core.files import HTML_SUFFIXES, check_output, check_suffix
+from bushu.core.parallel import quick_thread_switches
 from bushu.datasets.text.ngrams import FIRST_ID
 from bushu.tables import write_rows
 
@@ -54,19 +55,20 @@ def predict(
         rows = [[each, *cells] for each, cells in zip(texts, added, strict=True)]
         write_rows(output, ["text", *columns], rows, len(columns), tell)
         return
-    classifier.label_file(
-        file or "-",
-        output,
-        explain=explain,
-        **abstention,
-        text_column=text_column,
-        label_column=label_column,
-        sheet=sheet,
-        encoding=encoding,
-        no_header=no_header,
-        verbose=False,
-        on_event=console(),
-    )
+    with quick_thread_switches():
+        classifier.label_file(
+            file or "-",
+            output,
+            explain=explain,
+            **abstention,
+            text_column=text_column,
+            label_column=label_column,
+            sheet=sheet,
+            encoding=encoding,
+            no_header=no_header,
+            verbose=False,
+            on_event=console(),
+        )
 
 
 def evaluate(

@@ -1,9 +1,11 @@
 """Working on a stream's items in threads, in order and in flat memory."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -34,3 +36,18 @@ def map_ahead(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def quick_thread_switches() -> Iterator[None]:
+    """For a command, since it holds for the whole process.
+
+    A worker gives up the GIL at each of NumPy's steps. While another thread is reading rows, it
+    would wait 5 ms to get it back each time, and leave its core idle.
+    """
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
