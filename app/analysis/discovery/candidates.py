@@ -5,52 +5,106 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bushu.analysis.discovery.concepts import Concept
-from bushu.analysis.discovery.corpus import Corpus, Indices, union
-from bushu.analysis.discovery.pairs import Attachments
+from bushu.analysis.discovery.corpus import Corpus, Indices, is_among, union
+from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS, Attachments, Pair
 from bushu.analysis.discovery.word_lists import Group
 
-# A pair says more than its thing if it has this proportion of the complaints about the thing.
-_TELLING_PROPORTION = 0.15
+# Pairs say more than their thing if together they have this proportion of its complaints.
+TELLING_PROPORTION = 0.2
+_ASPECT_WEIGHT = 0.7
+# An ambiguous word, such as 慢, is of a fault unless more than this of it is said of other things.
+_FOREIGN_PROPORTION = 0.15
+# An ambiguous pair is of a fault whose words are this many times commoner.
+_SUPPORT = 4
 
 
 class Candidate(NamedTuple):
-    """In `name`, `{}` stands for the commonest thing. `clauses` are a first estimate."""
+    """`group` gives the name. `clauses` are a first estimate."""
 
-    name: str
+    group: Group
     words: list[str]
-    pairs: list[tuple[str, str]]
-    is_fault: bool
+    pairs: list[Pair]
     weight: float
     clauses: Indices
+
+    @property
+    def is_fault(self) -> bool:
+        return self.group.section in ("faults", "properties")
 
 
 def find_candidates(
     corpus: Corpus, concepts: list[Concept], attachments: Attachments
-) -> Iterator[Candidate]:
-    def paired(pairs: list[tuple[str, str]]) -> Indices:
-        return union([attachments.clauses(*pair) for pair in pairs])
-
-    taken: set[tuple[str, str]] = set()
-    for concept in concepts:
-        pairs = [pair for listed in concept.pairs for pair in attachments.listed_pairs(*listed)]
-        taken.update(pairs)
-        clauses = union([concept.clauses(corpus), paired(pairs)])
-        name = concept.name or "{}"
-        yield Candidate(name, concept.words, pairs, concept.is_fault, concept.weight, clauses)
+) -> list[Candidate]:
+    listed = list(_of_concepts(corpus, concepts, attachments))
+    taken = {pair for candidate in listed for pair in candidate.pairs}
     things = [concept for concept in concepts if not concept.is_fault]
-    aspects = [
-        Concept(list(group.words), weight=0)
+    things += [
+        Concept(group, list(group.words), 0)
         for group in corpus.lists.groups
         if group.section == "aspects"
     ]
-    for thing in [*things, *aspects]:
-        by_property: dict[Group, list[tuple[str, str]]] = defaultdict(list)
-        for word in thing.words:
-            for said in attachments.said_of(word):
-                for group in corpus.lists.groups_of(said, "properties")[:1]:
-                    by_property[group] += [] if (word, said) in taken else [(word, said)]
-        complaints = corpus.is_complaint[thing.clauses(corpus)].sum() if by_property else 0
-        for group, pairs in by_property.items():
-            own = corpus.is_complaint[clauses := paired(pairs)].sum()
-            if own >= _TELLING_PROPORTION * complaints and 2 * own > len(clauses):
-                yield Candidate(group.name, [], pairs, True, thing.weight or 0.7, clauses)
+    return listed + [
+        each for thing in things for each in _of_pairs(corpus, thing, attachments, taken)
+    ]
+
+
+def _of_concepts(
+    corpus: Corpus, concepts: list[Concept], attachments: Attachments
+) -> Iterator[Candidate]:
+    """A pair that is listed under several faults goes to the commonest."""
+    own_words = {concept.group: concept.words for concept in concepts if not concept.is_fault}
+    taken = set[Pair]()
+
+    def with_synonyms(thing: str, said: str) -> list[Pair]:
+        things = corpus.lists.group(thing, *THING_SECTIONS)
+        properties = corpus.lists.group(said, *PROPERTY_SECTIONS).words
+        return [
+            (word, each)
+            for word in own_words.get(things, ()) or set(things.words) - things.ambiguous
+            for each in attachments.said_of(word)
+            if each in properties and (word, each) not in taken
+        ]
+
+    for concept in sorted(concepts, key=lambda each: -sum(map(corpus.count, each.words))):
+        group, own, pairs = concept.group, concept.clauses(corpus), list[Pair]()
+        for listed in group.pairs:
+            found = sorted(with_synonyms(*listed))
+            is_sure = "+".join(listed) not in group.ambiguous
+            if is_sure or len(own) >= _SUPPORT * len(attachments.clauses(*found)):
+                pairs += found
+                taken.update(found)
+        paired = attachments.clauses(*pairs)
+        words = [
+            word
+            for word in concept.words
+            if word not in group.ambiguous
+            or (~is_among(attachments.said_of_any(word), paired)).sum()
+            <= _FOREIGN_PROPORTION * len(corpus.clauses(word))
+        ]
+        clauses = union([paired, *map(corpus.clauses, words)])
+        yield Candidate(group, words, pairs, concept.weight, clauses)
+
+
+def _of_pairs(
+    corpus: Corpus, thing: Concept, attachments: Attachments, taken: set[Pair]
+) -> list[Candidate]:
+    lists, by_property = corpus.lists, defaultdict[Group, list[Pair]](list)
+    for word in thing.words:
+        for said in attachments.said_of(word):
+            if (word, said) not in taken and lists.groups_of(said, "properties"):
+                by_property[lists.group(said, "properties")].append((word, said))
+    for group in [group for group in by_property if group.restates]:
+        # Having few and having none are one topic, named by the commoner.
+        other = lists.group(group.restates, "properties")
+        fewer, more = sorted(
+            [group, other], key=lambda g: len(attachments.clauses(*by_property[g]))
+        )
+        by_property[more] += by_property.pop(fewer)
+    complaints = corpus.is_complaint[thing.clauses(corpus)].sum() if by_property else 0
+    found = []
+    for group, pairs in by_property.items():
+        own = corpus.is_complaint[clauses := attachments.clauses(*pairs)].sum()
+        if own >= TELLING_PROPORTION / 3 * complaints and 2 * own > len(clauses):
+            found.append(Candidate(group, [], pairs, max(thing.weight, _ASPECT_WEIGHT), clauses))
+    told = corpus.is_complaint[union([each.clauses for each in found])].sum()
+    return found if told >= TELLING_PROPORTION * complaints or thing.weight < _ASPECT_WEIGHT else []

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from bushu.analysis.discovery.candidates import Candidate, find_candidates
 from bushu.analysis.discovery.concepts import find_concepts
-from bushu.analysis.discovery.corpus import Corpus, Indices
+from bushu.analysis.discovery.corpus import Corpus, Indices, is_among, union
 from bushu.analysis.discovery.pairs import Attachments
 from bushu.analysis.discovery.precision import RuleMaker, Rules
 
 FEWEST_TEXTS, _FEWEST_PROPORTION = 3, 0.001
 # Beside a complaint, any other mention counts this much. A fault tells more than a thing.
-_MENTION_WEIGHT, _FAULT_WEIGHT = 0.35, 2.0
-# A topic needs this proportion of its clauses to be in no other one.
+_MENTION_WEIGHT, _FAULT_WEIGHT = 0.3, 2.0
+# A topic needs this proportion of its weight to be outside any other, and outside all the faults.
 _LEAST_NOVELTY = 0.5
 
 
@@ -35,60 +35,73 @@ def choose(
     concepts = find_concepts(corpus, fewest)
     things = [word for concept in concepts if not concept.is_fault for word in concept.words]
     attachments = Attachments(corpus, things)
-    maker = RuleMaker(corpus, attachments)
-    values = np.where(corpus.is_complaint, 1, _MENTION_WEIGHT) * is_open[corpus.record_of]
-
-    def has_enough(clauses: Indices) -> bool:
-        return corpus.text_count(clauses[values[clauses] > 0]) >= fewest
-
-    def best(candidates: list[Candidate], earlier: list[Choice]) -> Iterator[Choice]:
-        """A candidate's rules are made only when its turn comes, since they cost most."""
-        queue = [(-_score(each, values[each.clauses]), at) for at, each in enumerate(candidates)]
-        heapify(queue)
-        made: dict[int, Rules] = {}
-        owners = np.full(len(values), -1)
-        is_told = np.zeros(len(values), bool)
-        for choice in earlier:
-            is_told[choice.rules.clauses] = True
-        others: list[NDArray[np.bool_]] = []
-        while queue:
-            _, at = heappop(queue)
-            candidate = candidates[at]
-            if at not in made:
-                made[at] = maker.rules(candidate.words, candidate.pairs, candidate.is_fault)
-            clauses = made[at].clauses
-            own = values[clauses]
-            repeated = max((own[other[clauses]].sum() for other in others), default=0)
-            new = own[~is_told[clauses]]
-            if not has_enough(clauses) or min(own.sum() - repeated, new.sum()) < (
-                _LEAST_NOVELTY * own.sum()
-            ):
-                continue
-            score = _score(candidate, new)
-            if queue and (-score, at) > queue[0]:
-                heappush(queue, (-score, at))
-                continue
-            others.append(np.zeros(len(values), bool))
-            others[-1][clauses] = True
-            yield Choice(score, candidate, made[at])
-
+    ranking = _Ranking(corpus, RuleMaker(corpus), is_open, fewest)
     candidates = [
         candidate
         for candidate in find_candidates(corpus, concepts, attachments)
         if candidate.weight
-        and has_enough(candidate.clauses)
+        and ranking.has_enough(candidate.clauses)
         and not any(word in known_words for word in candidate.words)
+        and not any("+".join(pair) in known_words for pair in candidate.pairs)
     ]
-    faults = list(islice(best([each for each in candidates if each.is_fault], []), count))
-    plain = [each for each in candidates if not each.is_fault]
-    scores = sorted(
-        [*(each.score for each in faults), *(_score(each, values[each.clauses]) for each in plain)]
-    )
-    faults = [each for each in faults if each.score >= scores[-min(len(scores), count * 3 // 2)]]
-    chosen = [*faults, *islice(best(plain, faults), count)]
-    return sorted(chosen, key=lambda choice: -choice.score)[:count]
+
+    def best(are_faults: bool, told: list[Choice]) -> list[Choice]:
+        own = [candidate for candidate in candidates if candidate.is_fault == are_faults]
+        return list(islice(ranking.best(own, union([each.rules.clauses for each in told])), count))
+
+    def merged(*parts: list[Choice]) -> list[Choice]:
+        return sorted(sum(parts, []), key=lambda choice: -choice.score)[:count]
+
+    # A thing gives way to its faults, but only to those that are common enough to be chosen.
+    faults = best(True, [])
+    faults = [each for each in merged(faults, best(False, faults)) if each.candidate.is_fault]
+    return merged(faults, best(False, faults))
 
 
-def _score(candidate: Candidate, values: NDArray[np.float64]) -> float:
-    weight = candidate.weight * (_FAULT_WEIGHT if candidate.is_fault else 1)
-    return round(float(weight * values.sum()), 4)
+class _Ranking:
+    def __init__(
+        self, corpus: Corpus, maker: RuleMaker, is_open: NDArray[np.bool_], fewest_texts: int
+    ) -> None:
+        self._corpus, self._maker, self._fewest_texts = corpus, maker, fewest_texts
+        self._values = np.where(corpus.is_complaint, 1, _MENTION_WEIGHT) * is_open[corpus.record_of]
+        self._rules: dict[int, Rules] = {}
+
+    def has_enough(self, clauses: Indices) -> bool:
+        return self._corpus.text_count(clauses[self._values[clauses] > 0]) >= self._fewest_texts
+
+    def best(self, candidates: list[Candidate], told: Indices) -> Iterator[Choice]:
+        """A candidate's rules are made only when its turn comes, since they cost most."""
+        queue = [(-self._score(each, each.clauses), at) for at, each in enumerate(candidates)]
+        heapify(queue)
+        chosen: list[Indices] = []
+        while queue:
+            _, at = heappop(queue)
+            candidate = candidates[at]
+            rules = self._rules_of(candidate)
+            new, whole = self._outside(rules.clauses, told), self._value(rules.clauses)
+            parts = [new, *(self._outside(rules.clauses, other) for other in chosen)]
+            novelty = min(map(self._value, parts)) / (whole or 1)
+            if novelty < _LEAST_NOVELTY or not self.has_enough(new):
+                continue
+            score = round(self._score(candidate, new) * novelty, 4)
+            if queue and (-score, at) > queue[0]:
+                heappush(queue, (-score, at))
+            else:
+                chosen.append(rules.clauses)
+                yield Choice(score, candidate, rules)
+
+    def _rules_of(self, candidate: Candidate) -> Rules:
+        if id(candidate) not in self._rules:
+            self._rules[id(candidate)] = self._maker.rules(candidate)
+        return self._rules[id(candidate)]
+
+    def _outside(self, clauses: Indices, others: Indices) -> Indices:
+        return clauses[~is_among(clauses, others)]
+
+    def _value(self, clauses: Indices) -> float:
+        return round(float(self._values[clauses].sum()), 4)
+
+    def _score(self, candidate: Candidate, clauses: Indices) -> float:
+        return (
+            self._value(clauses) * candidate.weight * (_FAULT_WEIGHT if candidate.is_fault else 1)
+        )

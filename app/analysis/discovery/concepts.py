@@ -1,27 +1,26 @@
 """Grouping a file's words into things and faults, with the synonyms of each together."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from math import log
+from dataclasses import dataclass
 
 import numpy as np
 
 from bushu.analysis.discovery.corpus import Corpus, Indices, union
 from bushu.analysis.discovery.meanings import cosines, meanings
+from bushu.analysis.discovery.unlisted import Unlisted, unlisted_words
 from bushu.analysis.discovery.word_lists import TOPIC_SECTIONS, Group
-from bushu.lexicon.vocabulary import NOUN, VERB
 
-_MOST_UNLISTED = 600
+_UNLISTED = Group("things", "", ())
+# How much a mention counts, beside one of a listed thing.
+_WEIGHTS = {"products": 0.4, "general": 0.4}
+_UNLISTED_WEIGHT, _BROAD_WEIGHT = 0.8, 0.7
 _LEAST_CONCRETENESS = 0.6
-# An unlisted word counts in full when it is this many times commoner than in general text.
-_FULL_OVERUSE = 100
-_UNLISTED_WEIGHT = 0.8
 # The cosine from which two words are synonyms, if they share a character and if they do not.
-_NEAR, _VERY_NEAR = 0.78, 0.88
-_CONTENT = re.compile("[\u3400-\u9fff]|[ァ-ヺー]{3}")
-# What the whole file is about is in this proportion of its texts, or is often pointed at.
-_SUBJECT_PROPORTION, _POINTED_PROPORTION = 0.05, 0.15
+_NEAR, _VERY_NEAR = 0.84, 0.92
+_SIMILAR = 0.75
+_STEM = re.compile("[\u3400-\u9fff]|[ァ-ヺー]{3}")
+# The product that a file is about is in this proportion of its texts, or this often follows "this".
+_SUBJECT_PROPORTION, _POINTED_PROPORTION = 0.04, 0.15
 _POINTERS = {
     "zh": ("这款", "这个", "这台", "这家", "这部", "这本", "此款", "该"),
     "ja": ("この", "こちらの"),
@@ -30,126 +29,114 @@ _POINTERS = {
 
 @dataclass(eq=False)
 class Concept:
-    """`words` are those that the file has, and `weight` is how sure it is to be a topic."""
+    """`words` are those that the file has, the commonest first. With no weight, it is no topic."""
 
+    group: Group
     words: list[str]
-    is_fault: bool = False
-    name: str = ""
-    weight: float = 1.0
-    pairs: list[tuple[str, str]] = field(default_factory=list)
-    is_listed: bool = True
+    weight: float
+
+    @property
+    def is_fault(self) -> bool:
+        return self.group.section == "faults"
 
     def clauses(self, corpus: Corpus) -> Indices:
         return union([corpus.clauses(word) for word in self.words])
 
 
 def find_concepts(corpus: Corpus, fewest_texts: int) -> list[Concept]:
-    """The product or shop that the file is about has no weight."""
     listed = _listed_concepts(corpus)
-    products = {
-        concept: corpus.text_count(concept.clauses(corpus))
-        for group, concept in listed.items()
-        if group.section == "products"
-    }
-    least = max(_SUBJECT_PROPORTION * corpus.texts, max(products.values(), default=0) / 3)
-    for concept, texts in products.items():
-        if texts >= least and _pointed_proportion(corpus, concept) >= _POINTED_PROPORTION / 5:
-            concept.weight = 0
-    concepts = _with_unlisted(corpus, list(listed.values()), fewest_texts)
-    for concept in concepts:
-        is_open = concept in products or not concept.is_listed
-        if is_open and _pointed_proportion(corpus, concept) >= _POINTED_PROPORTION:
-            concept.weight = 0
-    return concepts
+    unlisted = _unlisted_concepts(corpus, listed, fewest_texts)
+    products = [each for each in listed if each.group.section == "products"]
+    for concept in _subjects(corpus, products, unlisted):
+        concept.weight = 0
+    return [*listed, *unlisted]
 
 
-def _listed_concepts(corpus: Corpus) -> dict[Group, Concept]:
+def _listed_concepts(corpus: Corpus) -> list[Concept]:
     """A word of several groups goes to the one whose other words the file uses most."""
     lists = corpus.lists
-    groups = [group for group in lists.groups if group.section in TOPIC_SECTIONS]
-    concepts = {group: Concept([], group.section == "faults", group.name) for group in groups}
-    for group, concept in concepts.items():
-        concept.pairs = list(group.pairs)
+    concepts = {
+        group: Concept(group, [], _weight(group))
+        for group in lists.groups
+        if group.section in TOPIC_SECTIONS
+    }
 
     def support(group: Group, word: str) -> int:
         others = (each for each in group.words if each != word and each not in group.ambiguous)
-        return sum(
-            corpus.count(each)
-            for each in others
-            if len(lists.groups_of(each, *TOPIC_SECTIONS)) == 1
-        )
+        return sum(map(corpus.count, others))
 
-    for word in corpus.words:
+    for word in filter(lists.__contains__, corpus.words):
         fitting = [
             group
             for group in lists.groups_of(word, *TOPIC_SECTIONS)
-            if word not in group.ambiguous or 2 * support(group, word) >= corpus.count(word)
+            if word not in group.ambiguous or 3 * support(group, word) >= corpus.count(word)
         ]
         if fitting:
-            best = max(fitting, key=lambda own: support(own, word)) if fitting[1:] else fitting[0]
-            concepts[best].words.append(word)
+            concepts[max(fitting, key=lambda group: support(group, word))].words.append(word)
     for concept in concepts.values():
         concept.words.sort(key=lambda word: (-corpus.count(word), word))
-    return {group: each for group, each in concepts.items() if each.words or each.pairs}
+    return [concept for concept in concepts.values() if concept.words or concept.group.pairs]
 
 
-def _with_unlisted(corpus: Corpus, listed: list[Concept], fewest_texts: int) -> list[Concept]:
-    """An unlisted word joins the concept whose commonest word it is near, or starts its own."""
-    concepts, meaning = [concept for concept in listed if concept.words], meanings(corpus.lang)
-    words = list(_unlisted_words(corpus))[:_MOST_UNLISTED]
-    heads = [*(concept.words[0] for concept in concepts), *words]
+def _weight(group: Group) -> float:
+    return _BROAD_WEIGHT if group.restates else _WEIGHTS.get(group.section, 1)
+
+
+def _unlisted_concepts(corpus: Corpus, listed: list[Concept], fewest_texts: int) -> list[Concept]:
+    """A word joins the thing whose commonest word it is near, or else is a concept of its own."""
+    things = [concept for concept in listed if concept.words and not concept.is_fault]
+    unlisted, meaning = unlisted_words(corpus, fewest_texts), meanings(corpus.lang)
+    heads = [*(concept.words[0] for concept in things), *(each.word for each in unlisted)]
     vectors = meaning.vectors(heads)
-    own = vectors[len(concepts) :]
-    owners, new = dict(enumerate(concepts)), []
-    for at, (word, concreteness, near) in enumerate(
-        zip(words, meaning.concreteness(own), cosines(own, vectors), strict=True), len(concepts)
+    own = vectors[len(things) :]
+    owners, new = dict(enumerate(things)), []
+    for at, (each, concreteness, near) in enumerate(
+        zip(unlisted, meaning.concreteness(own), cosines(own, vectors), strict=True), len(things)
     ):
         if concreteness < _LEAST_CONCRETENESS:
             continue
         alike = [
             other
             for other in np.flatnonzero(near >= _NEAR).tolist()
-            if other in owners and _are_synonyms(corpus, word, heads[other], near[other])
+            if other in owners and _are_synonyms(corpus, each, heads[other], near[other])
         ]
         if alike:
-            owners[max(alike, key=near.__getitem__)].words.append(word)
-        elif corpus.count(word) >= fewest_texts:
-            weight = _UNLISTED_WEIGHT * concreteness**2 * _keyness(corpus, word)
-            weight *= 1 if corpus.lists.part_of_speech(word) == NOUN else 0.6
-            owners[at] = Concept([word], weight=round(weight, 3), is_listed=False)
+            owners[max(alike, key=near.__getitem__)].words.append(each.word)
+        elif each.texts >= fewest_texts:
+            weight = round(_UNLISTED_WEIGHT * concreteness**2 * each.keyness, 3)
+            # Beside a listed thing that is nearly the same, it would read as a repeat.
+            if any(near[other] >= _SIMILAR for other in range(len(things))):
+                weight /= 2
+            owners[at] = Concept(_UNLISTED, [each.word], weight)
             new.append(owners[at])
-    return [*listed, *new]
+    return new
 
 
-def _unlisted_words(corpus: Corpus) -> Iterator[str]:
-    """The commonest first."""
-    lists, counts = corpus.lists, corpus.document_counts
-    parts = (NOUN, VERB) if corpus.lang == "zh" else (NOUN,)
-    common = (corpus.words[at] for at in np.flatnonzero(counts > 1).tolist())
-    for word in sorted(common, key=lambda word: (-corpus.count(word), word)):
-        if len(word) > 1 and word not in lists and lists.part_of_speech(word) in parts:
-            # With one character and its kana, a Japanese word is nearly always a verb.
-            if len(_CONTENT.findall(word)) > 1 or re.search("[ァ-ヺ]{2}", word):
-                yield word
-
-
-def _are_synonyms(corpus: Corpus, word: str, head: str, cosine: float) -> bool:
-    if corpus.count(word) > corpus.count(head) or len(head) < 2:
+def _are_synonyms(corpus: Corpus, unlisted: Unlisted, head: str, cosine: float) -> bool:
+    word = unlisted.word
+    if not unlisted.is_noun or unlisted.texts > corpus.count(head) or word in head or len(head) < 2:
         return False
-    return cosine >= _VERY_NEAR or any(part in head for part in _CONTENT.findall(word))
+    # Such as 和式 and 洋式, which are of one kind and are told apart by their first character.
+    are_siblings = len(word) == len(head) and word[1:] == head[1:]
+    shares_stem = any(stem in head for stem in _STEM.findall(word))
+    return not are_siblings and (cosine >= _VERY_NEAR or shares_stem)
 
 
-def _keyness(corpus: Corpus, word: str) -> float:
-    expected = corpus.lists.general_frequency(word) * len(corpus.word_of)
-    return min(max(log(len(corpus.tokens(word)) / expected) / log(_FULL_OVERUSE), 0), 1)
+def _subjects(corpus: Corpus, products: list[Concept], unlisted: list[Concept]) -> list[Concept]:
+    """What the whole file is about. Headphones are a topic of a phone's reviews, but a phone is not."""
+    texts = {concept: corpus.text_count(concept.clauses(corpus)) for concept in products}
+    least = max(_SUBJECT_PROPORTION * corpus.texts, max(texts.values(), default=0) / 3)
+
+    def is_subject(concept: Concept) -> bool:
+        pointed = _pointed_proportion(corpus, concept)
+        if texts.get(concept, 0) < least:
+            return pointed >= _POINTED_PROPORTION
+        return pointed >= _POINTED_PROPORTION / 5 or 2 * texts[concept] > sum(texts.values())
+
+    return list(filter(is_subject, [*products, *unlisted]))
 
 
 def _pointed_proportion(corpus: Corpus, concept: Concept) -> float:
-    """How often it follows a word such as "this"."""
-    starts = np.concatenate([corpus.starts[corpus.tokens(word)] for word in concept.words] or [[]])
-    pointers = _POINTERS[corpus.lang]
-    pointed = [
-        corpus.text[max(start - 5, 0) : start].rstrip().endswith(pointers)
-        for start in starts.tolist()
-    ]
-    return sum(pointed) / (len(pointed) + 5)
+    starts = union([corpus.places(word)[0] for word in concept.words]).tolist()
+    before = (corpus.text[max(start - 5, 0) : start].rstrip() for start in starts)
+    return sum(text.endswith(_POINTERS[corpus.lang]) for text in before) / (len(starts) + 5)

@@ -74,7 +74,9 @@ class Corpus:
         return self._by_word[self._firsts[number] : self._firsts[number + 1]]
 
     def clauses(self, word: str) -> Indices:
-        """Those that have it as a word of its own."""
+        """Those that have it as a word of its own, or as several."""
+        if word not in self.numbers:
+            return self.matches(word) if len(word) > 1 else NOTHING
         return distinct(self.clause_of[self.tokens(word)])
 
     def spelling(self, token: int) -> str:

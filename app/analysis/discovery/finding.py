@@ -1,9 +1,9 @@
 """Finding topics in a sample of records. Each is an ordinary row of a codebook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bushu.analysis.clauses.models import fold
 from bushu.analysis.clauses.table import Clauses
@@ -11,16 +11,25 @@ from bushu.analysis.codebook.names import BUILT_IN, built_in_named
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.analysis.discovery.choosing import Choice, choose
 from bushu.analysis.discovery.corpus import Corpus, corpora
+from bushu.analysis.discovery.naming import names_for
+from bushu.analysis.discovery.parents import built_in_parent, children_of
 from bushu.analysis.discovery.spelling import Speller
 from bushu.analysis.mentions.matching import find_mentions
 from bushu.analysis.records.record import Records
 from bushu.datasets.text.normalise import normalise
 
 DEFAULT_COUNT = 30
-# A topic goes under a built-in one that has this proportion of its clauses already.
-_PARENT_PROPORTION = 0.75
-_JOINERS = {"zh": "{}和{}", "ja": "{}と{}"}
-_ABOUT = {"zh": "{}方面", "ja": "{}について"}
+# A broad topic is listed where one with this proportion of its score would be.
+_BROAD_WEIGHT = 0.15
+
+
+@dataclass
+class _Found:
+    topic: Topic
+    choice: Choice
+    corpus: Corpus
+    is_broad: bool
+    parent: str | None = None
 
 
 def find_topics(
@@ -29,12 +38,15 @@ def find_topics(
     count: int = DEFAULT_COUNT,
     existing: Codebook | None = None,
     parents: Sequence[str] = (),
+    restating: bool = False,
 ) -> list[Topic]:
     """At most `count` topics, the most telling first.
 
     Args:
         existing: The topics are then new ones, from the texts that this leaves uncovered.
         parents: The built-in topics that may be parents.
+        restating: Keep a topic that says no more than one of `parents`, such as prices in general.
+            That suits a codebook in which the parents have no rows of their own.
     """
     known, is_open = existing or Codebook(), np.ones(len(records), bool)
     if len(known):
@@ -44,35 +56,29 @@ def find_topics(
         words = set(fold([word for topic in known for word in topic.words], corpus.lang))
         speller = Speller(records, clauses, corpus)
         ranked += [(each, corpus, speller) for each in choose(corpus, count, is_open, words)]
-    taken = {normalise(topic.name) for topic in known}
-    topics = []
-    for choice, corpus, speller in sorted(ranked, key=lambda each: -each[0].score)[:count]:
-        names = _names(choice, corpus, speller)
-        name = next((n for n in names if normalise(n) not in taken and not built_in_named(n)), None)
-        if name is not None:
+    found = _named(sorted(ranked, key=lambda each: -each[0].score)[:count], known)
+    for each in found:
+        each.parent = built_in_parent(each.choice, each.corpus, clauses, parents)
+    for each in found:
+        siblings = [other for other in found if other.corpus is each.corpus]
+        for child in children_of(each.choice, [own.choice for own in siblings], each.corpus):
+            siblings[child].parent, each.is_broad = each.topic.name, True
+    said = {*(() if restating else parents), *(built_in_named(topic.name) for topic in known)}
+    found.sort(key=lambda each: -each.choice.score * (_BROAD_WEIGHT if each.is_broad else 1))
+    return [
+        each.topic._replace(parent=each.parent)
+        for each in found
+        if each.choice.candidate.group.restates not in said
+    ]
+
+
+def _named(ranked: list[tuple[Choice, Corpus, Speller]], known: Codebook) -> list[_Found]:
+    taken, found = {normalise(topic.name) for topic in known}, []
+    for choice, corpus, speller in ranked:
+        names = (name for name in names_for(choice, corpus, speller) if not built_in_named(name))
+        if name := next((each for each in names if normalise(each) not in taken), None):
             taken.add(normalise(name))
-            words = ("+".join(map(speller.word, terms)) for terms in choice.rules.words)
-            exceptions = map(speller.word, choice.rules.exceptions)
-            parent = _parent(clauses, corpus.clause_indices[choice.rules.clauses], parents)
-            topics.append(Topic(name, "found", tuple(words), tuple(exceptions), parent))
-    return topics
-
-
-def _names(choice: Choice, corpus: Corpus, speller: Speller) -> Iterator[str]:
-    """The best first."""
-    template, terms = choice.candidate.name, choice.rules.words
-    words = ["".join(map(speller.word, each)) for each in terms]
-    things = [thing for thing, _ in choice.candidate.pairs if terms[0][0].startswith(thing)]
-    thing = max(things, key=len) if "{}" in template and things else terms[0][0]
-    parts = [speller.name(part) if part else "" for part in template.split("{}")]
-    if None not in parts:
-        yield speller.word(thing).join(filter(lambda part: part is not None, parts))
-    yield words[0]
-    yield from (_JOINERS[corpus.lang].format(words[0], other) for other in words[1:])
-    yield _ABOUT[corpus.lang].format(words[0])
-
-
-def _parent(clauses: Clauses, own: NDArray[np.int64], parents: Sequence[str]) -> str | None:
-    agreeing = (clauses.topic_margins[own] > 0).mean(axis=0)
-    fitting = [name for name in parents if agreeing[BUILT_IN.index(name)] >= _PARENT_PROPORTION]
-    return max(fitting, key=lambda name: agreeing[BUILT_IN.index(name)], default=None)
+            words = tuple("+".join(map(speller.word, terms)) for terms in choice.rules.words)
+            topic = Topic(name, "found", words, tuple(map(speller.word, choice.rules.exceptions)))
+            found.append(_Found(topic, choice, corpus, choice.candidate.group.restates in BUILT_IN))
+    return found

@@ -1,14 +1,22 @@
 """What is said of each thing: 慢 of 快递, or 少ない of バス."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from bushu.analysis.discovery.corpus import NOTHING, Corpus, Indices, distinct, is_among
+from bushu.analysis.discovery.corpus import Corpus, Indices, is_among, union
 from bushu.analysis.discovery.word_lists import Section
 
-THING_SECTIONS: tuple[Section, ...] = ("aspects", "things", "products", "filler")
+Pair = tuple[str, str]
+THING_SECTIONS: tuple[Section, ...] = (
+    "aspects",
+    "things",
+    "general",
+    "products",
+    "filler",
+    "verdicts",
+)
 PROPERTY_SECTIONS: tuple[Section, ...] = ("properties", "verdicts")
 # How many characters may stand between a thing and the property after it, or before it.
 _MOST_AFTER = {"zh": 7, "ja": 9}
@@ -24,7 +32,16 @@ class Attachments:
     """
 
     def __init__(self, corpus: Corpus, things: Sequence[str]) -> None:
-        lists, named = corpus.lists, set(things)
+        lists = corpus.lists
+        named = {
+            *things,
+            *(
+                word
+                for group in lists.groups
+                for thing, _ in group.pairs
+                for word in lists.group(thing, *THING_SECTIONS).words
+            ),
+        }
         is_aspect = np.array([bool(lists.groups_of(word, "aspects")) for word in corpus.words])
         is_thing = np.array([word in named for word in corpus.words]) | is_aspect
         is_property = np.array(
@@ -52,24 +69,22 @@ class Attachments:
         order = np.lexsort([tokens, keys])
         keys, clauses = keys[order], corpus.clause_of[tokens[order]]
         bounds = np.flatnonzero(np.diff(keys, prepend=-1, append=-1)).tolist()
-        self._corpus = corpus
+        self._by_property: dict[str, list[Indices]] = defaultdict(list)
         self._said: dict[str, dict[str, Indices]] = defaultdict(dict)
         for first, stop in zip(bounds, bounds[1:], strict=False):
             thing, said = (corpus.words[at] for at in divmod(int(keys[first]), 2**32))
             self._said[thing][said] = clauses[first:stop]
+            self._by_property[said].append(clauses[first:stop])
 
-    def said_of(self, thing: str) -> Iterator[str]:
-        return iter(self._said.get(thing, ()))
+    def said_of(self, thing: str) -> list[str]:
+        return list(self._said.get(thing, ()))
 
-    def clauses(self, thing: str, said: str) -> Indices:
-        return distinct(self._said.get(thing, {}).get(said, NOTHING))
+    def clauses(self, *pairs: Pair) -> Indices:
+        return union([self._said[thing][said] for thing, said in pairs])
 
-    def listed_pairs(self, thing: str, said: str) -> Iterator[tuple[str, str]]:
-        """Those of the two words' synonyms that the file has."""
-        lists = self._corpus.lists
-        properties = lists.synonyms(said, *PROPERTY_SECTIONS)
-        for word in lists.synonyms(thing, *THING_SECTIONS):
-            yield from ((word, each) for each in self.said_of(word) if each in properties)
+    def said_of_any(self, said: str) -> Indices:
+        """The clauses where the property belongs to some thing."""
+        return union(self._by_property.get(said, []))
 
 
 def together(corpus: Corpus, terms: Sequence[str]) -> Indices:

@@ -2,27 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from bushu.analysis.discovery.corpus import Corpus, Indices, distinct, is_among, union
+from bushu.analysis.discovery.candidates import Candidate
+from bushu.analysis.discovery.corpus import NOTHING, Corpus, Indices, distinct, is_among, union
 from bushu.analysis.discovery.meanings import cosines, meanings
-from bushu.analysis.discovery.pairs import Attachments, together
-from bushu.analysis.discovery.word_lists import DEGREES, TOPIC_SECTIONS
+from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS, together
+from bushu.analysis.discovery.word_lists import DEGREES, TOPIC_SECTIONS, without_degree
 
 MOST_WORDS, MOST_EXCEPTIONS = 16, 8
 _LEAST_PRECISION, _LEAST_PAIR_PRECISION = 0.8, 0.65
-# A word that adds less than this proportion to its topic only lengthens the row.
-_LEAST_GAIN = 0.004
+# A word or an exception that changes its topic by less than this only lengthens the row.
+_LEAST_GAIN, _LEAST_LOSS = 0.005, 0.01
+# The cosine from which a longer word still speaks of a short one inside it.
 _RELATED = 0.6
 _KANA = re.compile("[ぁ-ゖァ-ヺー]+")
 _DENIED_BEFORE = re.compile("(?:不会|不怎么|不太|不是很|不算|没有|没|不|无)$")
 _DENIED_AFTER = re.compile(
-    "[がはも]?(?:な[いくしか]|無[いくしか]|ありませ|せず|しな[いくか]|していな|しておらず)"
+    "[でだ]?[がはも]?(?:な[いくしか]|無[いくしか]|ありませ|せず|しな[いくか]|していな|しておらず)"
 )
-_PARTICLES = ("が", "は", "も")
+_PARTICLE_FIRST = re.compile("[がはも](?:[な無]い|[ほ欲]しい|あ)")
 
 
 class Rule(NamedTuple):
@@ -41,43 +43,48 @@ class Rules(NamedTuple):
 
 
 class RuleMaker:
-    def __init__(self, corpus: Corpus, attachments: Attachments) -> None:
-        self._corpus, self._attachments = corpus, attachments
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._terms: dict[tuple[str, bool], Rule] = {}
 
-    def rules(
-        self, words: Sequence[str], pairs: Iterable[tuple[str, str]], is_fault: bool
-    ) -> Rules:
-        """Those that are precise enough, the most useful first. A fault is not caught if denied."""
-        rules = [self._pair(*pair) for pair in dict.fromkeys(pairs)]
-        for word in words:
-            rule = self._word(word, words, is_fault)
+    def rules(self, candidate: Candidate) -> Rules:
+        """Those that are precise enough, the commonest first."""
+        corpus, is_fault = self._corpus, candidate.is_fault
+        rules = [self._pair(*pair, candidate.clauses) for pair in candidate.pairs]
+        for word in candidate.words:
+            rule = self._word(word, {*candidate.words, *candidate.group.words}, is_fault)
             if is_fault and len(word) == 1 and not self._is_usable(rule, is_fault):
                 phrases = [*(degree + word for degree in DEGREES), word + "了", word + "死"]
-                rules += [self._word(phrase, words, is_fault) for phrase in phrases]
+                rules += [self._word(phrase, (), is_fault) for phrase in phrases]
             else:
                 rules.append(rule)
-        kept = self._most_useful([rule for rule in rules if self._is_usable(rule, is_fault)])
-        caught, exceptions = union([rule.caught for rule in kept]), self._exceptions(kept)
-        excepted = union([self._corpus.matches(each) for each in exceptions])
+        usable = [rule for rule in rules if self._is_usable(rule, is_fault)]
+        kept = self._most_useful(usable, candidate)
+        exceptions = self._exceptions(kept, union([rule.right for rule in usable]))
+        caught, excepted = (
+            union([r.caught for r in kept]),
+            union([*map(corpus.matches, exceptions)]),
+        )
         return Rules([rule.terms for rule in kept], exceptions, caught[~is_among(caught, excepted)])
 
-    def _word(self, word: str, synonyms: Sequence[str], is_fault: bool) -> Rule:
+    def _word(self, word: str, synonyms: Collection[str], is_fault: bool) -> Rule:
+        """A fault that is denied, as in 不卡, is wrong too."""
         corpus = self._corpus
         starts, ends = corpus.places(word)
+        if not len(starts):
+            return Rule((word,), NOTHING, NOTHING, {})
         firsts, lasts = corpus.token_at(starts), corpus.token_at(ends - 1)
         clauses, traps = corpus.clause_of[firsts], defaultdict(list)
         is_inside = (firsts == lasts) & (corpus.word_of[firsts] != corpus.numbers.get(word, -1))
         # An inflected form stops in the middle of its ending.
-        is_whole = (corpus.ends[lasts] == ends) | bool(_KANA.fullmatch(word[-1]))
-        is_right = np.where(
-            firsts == lasts, ~is_inside, (corpus.starts[firsts] == starts) & is_whole
-        )
+        ends_well = (corpus.ends[lasts] == ends) | bool(_KANA.fullmatch(word[-1]))
+        is_right = (firsts == lasts) | ((corpus.starts[firsts] == starts) & ends_well)
         inside = np.flatnonzero(is_inside)
-        hosts = corpus.word_of[firsts[inside]]
-        is_meant = self._meant_in(word, [corpus.words[at] for at in np.unique(hosts)], synonyms)
-        for at, host in zip(inside.tolist(), hosts.tolist(), strict=True):
-            is_right[at] = is_meant[corpus.words[host]]
-            if not is_right[at]:
+        hosts = [corpus.words[at] for at in corpus.word_of[firsts[inside]].tolist()]
+        foreign = self._foreign(word, list(dict.fromkeys(hosts)), synonyms)
+        for at, host in zip(inside.tolist(), hosts, strict=True):
+            if host in foreign:
+                is_right[at] = False
                 traps[corpus.spelling(firsts[at])].append(int(clauses[at]))
         for at in np.flatnonzero(is_right).tolist() if is_fault else []:
             if denial := self._denial(int(starts[at]), int(ends[at])):
@@ -85,46 +92,46 @@ class RuleMaker:
                 traps[denial].append(int(clauses[at]))
         return Rule((word,), distinct(clauses), distinct(clauses[is_right]), traps)
 
-    def _pair(self, thing: str, said: str) -> Rule:
-        corpus = self._corpus
-        if (
-            said.startswith(_PARTICLES)
-            and corpus.lists.groups_of(said, "properties")[:1]
-            and (corpus.lists.groups_of(said, "properties")[0].words[0].startswith(_PARTICLES))
-        ):
+    def _pair(self, thing: str, said: str, meant: Indices) -> Rule:
+        if _PARTICLE_FIRST.match(said):
             # Almost any clause has がない, so it counts only right after the thing.
-            return self._word(thing + said, [], False)
-        caught, right = together(corpus, [thing, said]), self._attachments.clauses(thing, said)
-        traps = defaultdict(list)
-        for term in (thing, said):
-            starts, ends = corpus.places(term)
-            clauses = corpus.clause_at(starts)
-            for at in np.flatnonzero(is_among(clauses, caught)).tolist():
-                token, clause = int(corpus.token_at(starts[at])), int(clauses[at])
-                if corpus.words[corpus.word_of[token]] != term and term in corpus.spelling(token):
-                    traps[corpus.spelling(token)].append(clause)
-                elif term == said and (denial := self._denial(int(starts[at]), int(ends[at]))):
-                    traps[denial].append(clause)
-                    right = right[right != clause]
-        return Rule((thing, said), caught, right[is_among(right, caught)], traps)
+            return self._word(thing + said, (), False)
+        caught = together(self._corpus, [thing, said])
+        sides = self._term(thing), self._term(said, is_property=True)
+        traps = {
+            phrase: own[is_among(own, caught)].tolist()
+            for side in sides
+            for phrase, clauses in side.traps.items()
+            for own in [np.array(clauses)]
+        }
+        is_right = is_among(caught, meant) & is_among(caught, sides[1].right)
+        return Rule((thing, said), caught, caught[is_right], traps)
 
-    def _meant_in(self, word: str, hosts: list[str], synonyms: Sequence[str]) -> dict[str, bool]:
-        """Whether each longer word still speaks of this one, as 路線バス does of バス."""
+    def _term(self, word: str, is_property: bool = False) -> Rule:
+        if (word, is_property) not in self._terms:
+            sections = PROPERTY_SECTIONS if is_property else THING_SECTIONS
+            groups = self._corpus.lists.groups_of(word, *sections)
+            synonyms = {each for group in groups for each in group.words}
+            self._terms[word, is_property] = self._word(word, synonyms, is_property)
+        return self._terms[word, is_property]
+
+    def _foreign(self, word: str, hosts: list[str], synonyms: Collection[str]) -> set[str]:
+        """The longer words that are not about this one. サポート is not about ポート."""
         lists, meaning = self._corpus.lists, meanings(self._corpus.lang)
-        is_short = len(word) == 1 or bool(_KANA.fullmatch(word))
-        near = np.ones(len(hosts), np.float32)
-        if is_short and hosts:
-            near = cosines(meaning.vectors(hosts), meaning.vectors([word]))[:, 0]
+        synonyms = {*synonyms, *(w for g in lists.groups_of(word, "faults") for w in g.words)}
+        hosts = [host for host in hosts if host not in synonyms and without_degree(host) != word]
+        if not hosts or (len(word) > 1 and not _KANA.fullmatch(word)):
+            sections = ("products", "names") if word in lists else (*TOPIC_SECTIONS, "names")
+            return {host for host in hosts if lists.groups_of(host, *sections)}
 
-        def is_meant(host: str, cosine: float) -> bool:
-            if host in synonyms or (not is_short and not lists.groups_of(host, "products")):
-                return True
+        def is_foreign(host: str, cosine: float) -> bool:
             rest = host.removeprefix(word).removesuffix(word)
             is_compound = len(word) > 1 and 2 < len(rest) < len(host) and lists.is_known(rest)
             is_other = lists.groups_of(host, *TOPIC_SECTIONS, "filler", "verdicts", "names")
-            return not is_other and (is_compound or cosine >= _RELATED)
+            return bool(is_other) or not (is_compound or cosine >= _RELATED)
 
-        return dict(zip(hosts, map(is_meant, hosts, near.tolist()), strict=True))
+        near = cosines(meaning.vectors(hosts), meaning.vectors([word]))[:, 0].tolist()
+        return {host for host, cosine in zip(hosts, near, strict=True) if is_foreign(host, cosine)}
 
     def _denial(self, start: int, end: int) -> str | None:
         text = self._corpus.text
@@ -135,41 +142,47 @@ class RuleMaker:
         return text[start : found.end()] if found else None
 
     def _is_usable(self, rule: Rule, is_fault: bool) -> bool:
-        if not len(rule.right):
-            return False
         # A word for a fault may be praise in this file, as 凉 is of a mint shampoo.
-        if is_fault and 2 * self._corpus.is_praise[rule.right].sum() > len(rule.right):
+        praise = self._corpus.is_praise[rule.right].sum() if is_fault else 0
+        if not len(rule.right) or 2 * praise > len(rule.right):
             return False
-        excepted = union([self._corpus.matches(each) for each in self._exceptions([rule])])
+        excepted = union([*map(self._corpus.matches, self._exceptions([rule], rule.right))])
         right, caught = ((~is_among(own, excepted)).sum() for own in (rule.right, rule.caught))
         least = _LEAST_PAIR_PRECISION if rule.terms[1:] else _LEAST_PRECISION
         return bool(right and right >= least * caught)
 
-    def _most_useful(self, rules: list[Rule]) -> list[Rule]:
-        kept: list[Rule] = []
-        covered = union([])
-        for rule in sorted(rules, key=lambda rule: (-len(rule.right), rule.terms)):
+    def _most_useful(self, rules: list[Rule], candidate: Candidate) -> list[Rule]:
+        """A whole word comes before a piece of it that would catch more: 屏幕 before 屏."""
+
+        def rank(rule: Rule) -> tuple[bool, int, tuple[str, ...]]:
+            whole = 0 if rule.terms[1:] else len(self._corpus.tokens(rule.terms[0]))
+            is_loose = candidate.is_fault and "+".join(rule.terms) in candidate.group.ambiguous
+            return is_loose, -min(whole or len(rule.right), len(rule.right)), rule.terms
+
+        kept, covered = list[Rule](), NOTHING
+        least = _LEAST_GAIN * len(union([rule.right for rule in rules]))
+        for rule in sorted(rules, key=rank):
             gain = (~is_among(rule.right, covered)).sum()
-            if gain > _LEAST_GAIN * len(covered) and len(kept) < MOST_WORDS:
+            # The last places are kept for words that add much.
+            if gain > least * (1 if len(kept) < MOST_WORDS - 4 else 5) and len(kept) < MOST_WORDS:
                 kept.append(rule)
                 covered = union([covered, rule.caught])
         return kept
 
-    def _exceptions(self, rules: list[Rule]) -> list[str]:
+    def _exceptions(self, rules: list[Rule], right: Indices) -> list[str]:
         """Those that take out more wrong clauses than right ones, and enough to matter."""
-        right, traps = union([rule.right for rule in rules]), defaultdict(set)
+        traps = defaultdict(set)
         for rule in rules:
             for phrase, clauses in rule.traps.items():
                 traps[phrase].update(clauses)
-        terms = [term for rule in rules for term in rule.terms]
-        chosen: list[str] = []
-        for phrase in sorted(traps, key=lambda phrase: (-len(traps[phrase]), phrase))[:20]:
+        terms, chosen = [term for rule in rules for term in rule.terms], list[str]()
+        for phrase in sorted(traps, key=lambda phrase: (-len(traps[phrase]), phrase)):
+            if len(traps[phrase]) <= _LEAST_LOSS * len(right) or len(chosen) == MOST_EXCEPTIONS:
+                break
             if any(phrase in term for term in terms) or any(each in phrase for each in chosen):
                 continue
             wrong = (~is_among(np.fromiter(traps[phrase], np.int64), right)).sum()
-            if (
-                wrong > 0.01 * len(right)
-                and wrong > is_among(self._corpus.matches(phrase), right).sum()
-            ):
+            lost = is_among(self._corpus.matches(phrase), right).sum()
+            if wrong > max(_LEAST_LOSS * len(right), lost):
                 chosen.append(phrase)
-        return chosen[:MOST_EXCEPTIONS]
+        return chosen

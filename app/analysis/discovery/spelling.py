@@ -26,10 +26,10 @@ class Speller:
 
     def name(self, listed: str) -> str | None:
         """Nothing, if it needs a traditional character that the file does not show."""
-        if not self._is_traditional:
+        if not listed or (listed.upper() == listed and not self._is_traditional):
             return listed
-        if seen := self._seen(listed):
-            return seen
+        if (seen := self._seen(listed)) or not self._is_traditional:
+            return seen or listed
         pieces = self._corpus.lists.splitter.split(listed)
         pieces = [part for each in pieces for part in ([each] if self._seen(each) else each)]
         if all(self._seen(each) or each not in chinese_folding().target for each in pieces):

@@ -138,9 +138,9 @@ class _WordFinder:
 
     def _sides(self, terms: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         lists = self._corpus.lists
-        return lists.synonyms(terms[0], *THING_SECTIONS), lists.synonyms(
+        return lists.group(terms[0], *THING_SECTIONS).words, lists.group(
             terms[-1], *PROPERTY_SECTIONS
-        )
+        ).words
 
     def _synonyms(self, terms: list[str]) -> Iterator[tuple[str, ...]]:
         """The listed ones that the file has."""

@@ -13,34 +13,24 @@ from bushu.datasets.text.words import LONGEST_WORD, WordSplitter
 from bushu.lexicon.vocabulary import FRAGMENT, NOUN, OTHER, vocabulary
 
 Section = Literal[
-    "things", "products", "aspects", "properties", "faults", "verdicts", "filler", "names"
+    "things",
+    "general",
+    "products",
+    "aspects",
+    "properties",
+    "faults",
+    "verdicts",
+    "filler",
+    "names",
 ]
-TOPIC_SECTIONS = ("things", "products", "faults")
+TOPIC_SECTIONS: tuple[Section, ...] = ("things", "general", "products", "faults")
 _INFLECTED_SECTIONS = ("properties", "faults", "verdicts")
 # The splitter takes a listed word for one of this rank, unless it is commoner.
 _LISTED_RANK = 4_000
 _MOST_WORDS = 90_000
 _UNLISTED_RARITY = 21
-DEGREES = (
-    "太",
-    "很",
-    "好",
-    "超",
-    "有点",
-    "非常",
-    "特别",
-    "比较",
-    "真",
-    "挺",
-    "巨",
-    "偏",
-    "略",
-    "更",
-    "较",
-)
-_WITH_DEGREE = re.compile(
-    f"(?:{'|'.join(DEGREES)}|极|最|过|越|又|还|就|都)?(.+?)(?:死了?|[了得的])?"
-)
+DEGREES = (*"太很好超真挺巨偏略更较极最越就都", "有点", "非常", "特别", "比较")
+_WITH_DEGREE = re.compile(f"(?:{'|'.join(DEGREES)}|过)?(.+?)(?:死了?|[了得的])?")
 _HIRAGANA = re.compile("[ぁ-ゖ]")
 
 
@@ -54,6 +44,10 @@ class Group(NamedTuple):
     ambiguous: frozenset[str] = frozenset()
     # Each side names a group by one of its words.
     pairs: tuple[tuple[str, str], ...] = ()
+    # The built-in topic that says the same. For a property, a word of the one that does.
+    restates: str = ""
+    # The built-in topic that it most likely belongs under.
+    parent: str = ""
 
 
 class WordLists:
@@ -84,10 +78,10 @@ class WordLists:
         groups = self._groups_of.get(word, ())
         return [group for section in sections for group in groups if group.section == section]
 
-    def synonyms(self, word: str, *sections: Section) -> tuple[str, ...]:
-        """The group that the word heads, or else the first that has it."""
+    def group(self, word: str, *sections: Section) -> Group:
+        """The one that the word heads, or else the first that has it, or else the word alone."""
         groups = sorted(self.groups_of(word, *sections), key=lambda own: own.words[0] != word)
-        return groups[0].words if groups else (word,)
+        return groups[0] if groups else Group(sections[0], "", (word,))
 
     def part_of_speech(self, word: str) -> int:
         rank = self._ranks.get(word)
@@ -105,9 +99,11 @@ class WordLists:
         if token in self._lemmas:
             return self._lemmas[token]
         if self.lang == "zh":
-            bare = found[1] if (found := _WITH_DEGREE.fullmatch(token)) else token
+            bare = without_degree(token)
             is_form = self.groups_of(bare, "properties", "faults", "verdicts")
-            return bare if is_form and self.part_of_speech(token) != NOUN else token
+            # 偏差 is a word of its own. The dictionary takes 太差 for one too.
+            is_noun = self.part_of_speech(token) == NOUN and token[0] not in "太很真最极较"
+            return bare if is_form and not is_noun else token
         stem = token
         while len(stem) > 2 and _HIRAGANA.match(stem[-1]):
             if self.groups_of(
@@ -140,12 +136,25 @@ def _read_groups(lang: str) -> Iterator[Group]:
             if line.startswith("["):
                 section = line.strip("[]")
             elif line and not line.startswith("#"):
-                name, _, listed = line.rpartition(": ")
-                entries = listed.split()
-                yield Group(
-                    cast(Section, section),
-                    name,
-                    tuple(dict.fromkeys(each.rstrip("?") for each in entries if "+" not in each)),
-                    frozenset(each[:-1] for each in entries if each.endswith("?")),
-                    tuple(each.partition("+")[::2] for each in entries if "+" in each),
-                )
+                yield _group(cast(Section, section), line)
+
+
+def _group(section: Section, line: str) -> Group:
+    heading, _, listed = line.rpartition(": ")
+    heading, _, parent = heading.partition("<")
+    name, _, restates = heading.partition("=")
+    entries = list(dict.fromkeys(each.rstrip("?") for each in listed.split()))
+    return Group(
+        section,
+        name,
+        tuple(each for each in entries if "+" not in each),
+        frozenset(each[:-1] for each in listed.split() if each.endswith("?")),
+        tuple(each.partition("+")[::2] for each in entries if "+" in each),
+        restates,
+        parent,
+    )
+
+
+def without_degree(word: str) -> str:
+    """慢 for 太慢 and for 慢死了."""
+    return found[1] if (found := _WITH_DEGREE.fullmatch(word)) else word
