@@ -16,15 +16,16 @@ from bushu.classify.training.names.self_training import Guesses
 from bushu.classify.training.settings import Settings
 from bushu.lexicon.features import document_counts
 
-_NOISE, _SHARPENING = 0.3, 1.5
+_NOISE, _SHARPENING = 0.15, 3.0
 # The guess with the least support gets this part of a full target, and that with the most all.
 _LEAST_TRUST = 0.15
 # Until labelled rows say otherwise, a model is taken to avoid this proportion of the mistakes
 # that chance would make. That belief counts as much as so many rows.
 _PRIOR_SKILL, _PRIOR_ROWS = 0.5, 20
-_MAX_SCALE = 60.0
+# A text at the surest tenth is wrong about a third as often as the mean one.
+_SUREST, _SUREST_ERRORS, _MAX_SCALE = 0.1, 0.33, 30.0
 # With several labels a text, each is given from this fitted target on.
-_MULTI_LABEL_CUT, _MULTI_LABEL_SCALE = 0.35, 10.0
+_MULTI_LABEL_CUT, _MULTI_LABEL_SCALE = 0.3, 12.0
 
 
 class Student:
@@ -35,7 +36,7 @@ class Student:
         trust = np.ones((len(guesses.logits), 1), np.float32)
         if not task.multi_label:
             trust[np.argsort(guesses.support), 0] = np.linspace(_LEAST_TRUST, 1, len(trust))
-        targets = task.probabilities(_SHARPENING * guesses.logits)
+        targets = task.probabilities(guesses.logits * (1.5 if task.multi_label else _SHARPENING))
         targets[given], trust[given] = sample.corpus.targets[given], 1
         targets = trust * (targets - task.blank_probability)
         mean = targets.mean(axis=0)
@@ -44,7 +45,8 @@ class Student:
             scale, bias = _MULTI_LABEL_SCALE, mean - _MULTI_LABEL_CUT
         else:
             accuracy = _expected_accuracy(guesses.is_right, len(task.labels))
-            scale, bias = _scale_for(left_out + mean, accuracy), mean
+            met_and_new = np.vstack([targets - _NOISE * duals, left_out + mean])
+            scale, bias = _scale_for(met_and_new, accuracy), mean
         self._duals, self._bias = scale * duals, scale * bias
         # Each row's logits, as if it were a new text.
         self.left_out: Floats = scale * left_out + self._bias
@@ -72,10 +74,11 @@ def _expected_accuracy(is_right: NDArray[np.bool_], labels: int) -> float:
 
 
 def _scale_for(scores: Floats, accuracy: float) -> float:
-    """The factor from scores to logits at which the mean confidence is that accuracy."""
+    """The factor from scores to logits at which the surest texts are as sure as they should be."""
     gaps = scores - scores.max(axis=1, keepdims=True)
+    wanted = 1 - _SUREST_ERRORS * (1 - accuracy)
 
     def distance(scale: float) -> float:
-        return abs((1 / np.exp(scale * gaps).sum(axis=1)).mean() - accuracy)
+        return abs(np.quantile(1 / np.exp(scale * gaps).sum(axis=1), 1 - _SUREST) - wanted)
 
     return float(optimize.minimize_scalar(distance, bounds=(1, _MAX_SCALE)).x)
