@@ -1,12 +1,24 @@
 """Each row's group and day, from the columns beside its text."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 
-from bushu.analysis.records.dates import DateReader
+from bushu.analysis.records.dates import DateReader, without_time
 from bushu.core.errors import BushuError
 from bushu.core.messages import Option
 from bushu.tables import Row, Table
+
+_MOST_REMEMBERED = 20_000
+
+
+def texts_in(rows: list[Row], column: int) -> list[str]:
+    """`Row.text` for each row, and quicker where they are all strings, as in a CSV."""
+    with suppress(IndexError):
+        cells = [row.cells[column] for row in rows]
+        if set(map(type, cells)) == {str}:
+            return cells
+    return [row.text(column) for row in rows]
 
 
 class Column:
@@ -27,7 +39,7 @@ class Column:
     def cells(self, rows: list[Row]) -> list[str]:
         if self._merged:
             return list(map(self.cell, rows))
-        return [row.text(self._index).strip() for row in rows]
+        return list(map(str.strip, texts_in(rows, self._index)))
 
 
 class DateColumn(Column):
@@ -40,8 +52,10 @@ class DateColumn(Column):
             return ((row.number, row.text(index)) for row in every_row())
 
         self._reader = DateReader(table.source, whole_column)
+        self._days: dict[str, date | None] = {}
+        self._lang = "zh"
         # A fault that the first rows show is raised before the slow work.
-        days = [self._reader.read(row.number, row.text(index), "zh") for row in table.sample]
+        days = self.days([row.text(index) for row in table.sample], table.sample, "zh")
         if table.values(index) and not any(days):
             raise BushuError(
                 "{source}: the column {name!r} holds no dates that can be read, but cells such as "
@@ -52,8 +66,12 @@ class DateColumn(Column):
                 option=Option("date_column"),
             )
 
-    def day(self, row: Row, lang: str) -> tuple[date | None, str]:
-        """The row's day, or else its cell."""
-        cell = self.cell(row)
-        day = self._reader.read(row.number, cell, lang)
-        return day, "" if day else cell
+    def days(self, cells: list[str], rows: list[Row], lang: str) -> list[date | None]:
+        if len(self._days) > _MOST_REMEMBERED or lang != self._lang:
+            self._days, self._lang = {}, lang
+        known, days = self._days, []
+        for row, cell in zip(rows, cells, strict=True):
+            if cell not in known and (cell := without_time(cell)) not in known:
+                known[cell] = self._reader.read(row.number, cell, lang)
+            days.append(known[cell])
+        return days

@@ -45,6 +45,21 @@ _SHORT_YEAR = re.compile(r"(?<!\d)(?P<year>\d\d)年(?P<month>\d\d?)月(?:(?P<day
 _THREE_NUMBERS = re.compile(r"\D*(?<![a-z/.-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![-/.]?\d)")
 _NUMBER = re.compile(r"(\d+)(?:[.,]\d+)?")
 _UTC_TIME = re.compile(r"(\d\d):\d\d(?::\d\d(?:\.\d+)?)? ?(?:z|utc|gmt|\+00:?00)(?: \d{4})?$")
+_LOCAL_TIME = re.compile(
+    r"[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: [AP]M| 午[前後]| [上下]午)?(?: GMT\+[89]|\+0[89]:?00)?$"
+)
+_MINUTES = re.compile(r"(?<=\d):\d\d:\d\d(?:\.\d+)?")
+
+
+def without_time(cell: str) -> str:
+    """A cell that means the same day and that many rows share, so that it is read once."""
+    if len(cell) > _LONGEST_CELL:
+        return ""
+    if time := _LOCAL_TIME.search(cell, 6):
+        return cell[: time.start()]
+    if len(cell) in (10, 13) and cell.isdecimal() and cell[0] == "1":
+        return str(int(cell[:10]) // 3600 * 3600)
+    return _MINUTES.sub(":00:00", cell)
 
 
 def readings(cell: str, lang: str) -> dict[str, date]:

@@ -1,69 +1,90 @@
-"""The column of stars or satisfaction, where that is obvious, and the rating in each cell."""
+"""The column of stars or satisfaction, where that is obvious."""
 
 import re
-from functools import lru_cache
 
+from bushu.analysis.records.scales import Scale
 from bushu.core.errors import BushuError
 from bushu.core.messages import Message, Notify, Option
 from bushu.tables import Table, find_column
+from bushu.tables.detect import names
 from bushu.tables.detect.names import name_key
-from bushu.tables.ratings import read_rating
 
 _HEADING = re.compile(
-    "rating|(?<![a-z])stars?(?![a-z])|^(?:review|overall|total)?score$|satisf|^(?:nps|csat)$"
-    "|[评評打][分级級]|星[级級数數]|^星$|星の数|^[评評][价價価](?:等[级級]|类型|類型|点)?$"
-    "|[総综綜总總][合体體][评評][价價価]|評点|点数|満足度|[满滿]意(?:度|程度)|おすすめ度|推奨度"
+    "rating|stars?(?!t)|^(?:review|comment|overall|total|user|reviewer)?(?:score|rate)$|satisf|nps"
+    "|csat|recommend|[评評打][分级級]|星[级級数數等]|^星|星$|星の数|[评評][价價価](?:等[级級]"
+    "|[类類]型|[结結]果|点)?$|好中差|スコア|^得分$|[総综綜总總][合体體]?(?:[评評][价價価]|[点分]"
+    "|得分|$)|評点|^点数|満足|[满滿]意|(?:おすすめ|オススメ|お[勧薦]め|推奨)度|(?:[勧薦]め|すすめ"
+    "|推[荐薦]).*(?:可能性|意[愿願]|思いますか)|可能.*推[荐薦]|何点|段階"
+)
+# Counts of ratings or of votes, averages, and the grades of hotels and members.
+_NOT_A_RATING = re.compile(
+    "count|num(?:ber)?(?:of|$)|^n(?:um)?rating|ratings$|votes?|helpful|useful|likes?$|avg|average"
+    "|mean|sentiment|id$|(?<![星分点點])[数數]量?$|平均|均分|率$|[点點][赞讚]|有用|参考|役に立"
+    "|いいね|情感|感情|置信|(?:酒店|[饭飯]店|ホテル|hotel|用[户戶]|[会會][员員]"
+    "|[买買]家)の?(?:星[级級]|star|class|等[级級])"
 )
 _OVERALL = re.compile("overall|total|[総综綜总總]|整[体體]|全体")
-_VERY = "(?:とても|非常[にに]?|大変|たいへん|かなり|很|十分|特别|特別|极其|極其|very|extremely)"
-_RATHER = "(?:やや|まあ|少し|どちらかと[い言]えば|比[较較]|基本|较|較|有[点點]|somewhat)"
-_PLEASED, _DISPLEASED = "(?:満足|[满滿]意|satisfied)", "(?:不満足?|不[满滿]意?|(?:dis|un)satisfied)"
-_WORDS = [
-    (re.compile(pattern), rating)
-    for pattern, rating in [
-        (f"{_VERY}{_PLEASED}|大満足|好[评評]|{_VERY}(?:良い|よい|好)", 5),
-        (f"{_RATHER}?(?:{_PLEASED}|良い|よい)", 4),
-        ("どちらでもない|どちらとも[い言]えない|普通|ふつう|一般|中[评評]|neutral", 3),
-        (f"{_RATHER}?(?:{_DISPLEASED}|悪い)|不太[满滿]意", 2),
-        (f"{_VERY}(?:{_DISPLEASED}|悪い)|差[评評]", 1),
-    ]
-]
-# A survey writes "no answer" as 99 or the like.
-_HIGHEST = 10
+_PLAIN = re.compile(
+    r"(?:review|comment|user|[评評][论論价價]|用[户戶]|レビュー|口コミ|クチコミ"
+    r"|\d+)?(.*?)[\d点分段階]*"
+)
 
 
-@lru_cache(maxsize=1000)
-def rating_of(cell: str) -> float | None:
-    """Words of satisfaction are read on a scale of five."""
-    rating = read_rating(cell)
-    if rating is not None:
-        return rating if rating <= _HIGHEST else None
-    key = name_key(cell)
-    return next((rating for words, rating in _WORDS if words.fullmatch(key)), None)
-
-
-def rating_column(table: Table, wanted: str | None, notify: Notify) -> int | None:
-    option = Option("rating_column")
-    if wanted is not None:
-        column = find_column(table, wanted, option)
-        if table.values(column) and not _holds_ratings(table.values(column), 0.5):
-            raise BushuError(
-                "{source}: the column {name!r} holds no ratings up to 10, but cells such as "
-                "{samples}. Give {option} a column of stars or satisfaction.",
+def rating_column(table: Table, wanted: str | None, notify: Notify) -> tuple[int, Scale] | None:
+    column = _obvious(table, notify) if wanted is None else _named(table, wanted)
+    if column is None:
+        return None
+    scale, columns = _scale(table, column), table.choices([column])
+    if scale.reversed_from:
+        notify(
+            Message(
+                "{source}: in {columns}, 1 is the best, so the numbers are turned round.",
                 source=table.source,
-                name=table.header[column],
-                samples=table.samples([column]),
-                option=option,
+                columns=columns,
             )
-        return column
+        )
+    if scale.top > 10:
+        notify(
+            Message(
+                "{source}: {columns} is out of {top}, and is read as stars out of 5.",
+                source=table.source,
+                columns=columns,
+                top=scale.top,
+            )
+        )
+    return column, scale
+
+
+def _named(table: Table, wanted: str) -> int:
+    column = find_column(table, wanted, Option("rating_column"))
+    if table.values(column) and not _holds_ratings(table, column, 0.5):
+        raise BushuError(
+            "{source}: the column {name!r} holds no ratings, but cells such as {samples}. "
+            "Give {option} a column of stars or satisfaction.",
+            source=table.source,
+            name=table.header[column],
+            samples=table.samples([column]),
+            option=Option("rating_column"),
+        )
+    return column
+
+
+def _obvious(table: Table, notify: Notify) -> int | None:
+    keys = [name_key(table.wording(column)) for column in range(len(table.header))]
     found = [
         column
-        for column, name in enumerate(table.header)
+        for column, key in enumerate(keys)
         if column not in table.text_columns
-        and _HEADING.search(name_key(name))
-        and _holds_ratings(table.values(column), 0.8)
+        and _HEADING.search(key)
+        and not _NOT_A_RATING.search(key)
+        and _holds_ratings(table, column, 0.8)
+        and _looks_rated(table, column)
     ]
-    found = [column for column in found if _OVERALL.search(name_key(table.header[column]))] or found
+    # The whole before its parts, and stars before the 好评 or 差评 that is made from them.
+    found = [c for c in found if _OVERALL.search(keys[c])] or found
+    found = [c for c in found if _PLAIN.sub(r"\1", keys[c], 1) in names.RATING] or found
+    if not any(re.search("[满滿]意|満足|satisf", keys[c]) for c in found):
+        found = [c for c in found if re.search(r"[\d★⭐]", "".join(table.values(c)))] or found
     if len(found) > 1:
         notify(
             Message(
@@ -71,7 +92,7 @@ def rating_column(table: Table, wanted: str | None, notify: Notify) -> int | Non
                 "Choose a column with {option}.",
                 source=table.source,
                 choices=table.choices(found),
-                option=option,
+                option=Option("rating_column"),
             )
         )
     elif found:
@@ -80,11 +101,31 @@ def rating_column(table: Table, wanted: str | None, notify: Notify) -> int | Non
                 "{source}: the rating is in {columns}. {option} picks another.",
                 source=table.source,
                 columns=table.choices(found),
-                option=option,
+                option=Option("rating_column"),
             )
         )
     return found[0] if len(found) == 1 else None
 
 
-def _holds_ratings(cells: list[str], proportion: float) -> bool:
-    return sum(rating_of(cell) is not None for cell in cells) > proportion * len(cells)
+def _scale(table: Table, column: int) -> Scale:
+    return Scale(table.wording(column), table.values(column))
+
+
+def _holds_ratings(table: Table, column: int, proportion: float) -> bool:
+    scale = _scale(table, column)
+    cells = [cell for cell in table.values(column) if not scale.is_unrated(cell)]
+    return sum(scale[cell] is not None for cell in cells) > proportion * len(cells)
+
+
+def _looks_rated(table: Table, column: int) -> bool:
+    """Not so a flag, a model's score, a shop's one average, or a count of votes."""
+    scale = _scale(table, column)
+    numbers = scale.numbers
+    if not numbers:
+        return True
+    is_flag = min(numbers) == 0 and max(numbers) <= 1 or max(numbers) < 1
+    is_average = len(numbers) > 1 and len(set(numbers)) == 1 and numbers[0] % 0.5 > 0
+    is_votes = name_key(table.header[column]) == "score" and (
+        max(numbers) > scale.top or 4 * numbers.count(0) > len(numbers)
+    )
+    return not (is_flag or is_average or is_votes)

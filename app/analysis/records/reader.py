@@ -1,20 +1,25 @@
 """Making records of one table's rows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress, repeat
 from typing import NamedTuple
+
+import numpy as np
 
 from bushu.analysis.records.answers import Questions
 from bushu.analysis.records.columns import Column, DateColumn
 from bushu.analysis.records.date_column import find_date_column
-from bushu.analysis.records.ratings import rating_column, rating_of
-from bushu.analysis.records.record import EMPTY, Answer, Record, Records
+from bushu.analysis.records.languages import languages, usual_language
+from bushu.analysis.records.ratings import rating_column
+from bushu.analysis.records.record import EMPTY, Record, Records
+from bushu.analysis.records.repeats import Repeats, is_long
+from bushu.analysis.records.speakers import Speakers
+from bushu.analysis.records.words import Words, unread_columns, words_of
 from bushu.core.errors import BushuError
 from bushu.core.messages import Counted, Listed, Message, Notify, Option
-from bushu.datasets.text.segment import detect_language
 from bushu.tables import Row, Table, find_column
-from bushu.tables.replies import without_reply
 
 
 @dataclass(frozen=True)
@@ -55,18 +60,26 @@ class RecordReader:
     ) -> None:
         self._table, self._source, self._options, self._notify = table, source, options, notify
         self._lang = options.lang
+        for note in unread_columns(table):
+            notify(note)
+        self._questions: Questions = Questions(
+            table, notify, earlier._questions if earlier else None
+        )
+        self._speakers = Speakers(table, notify)
+        self._repeats: Repeats = Repeats(table, earlier._repeats if earlier else None)
         indices = (find_column(table, name, Option("by")) for name in options.by)
         self._groups = [Column(table, index) for index in dict.fromkeys(indices)]
         self._dates = self._date_column(every_row)
         rating = rating_column(table, options.rating_column, notify)
-        self._ratings = None if rating is None else Column(table, rating)
-        self._questions: Questions = Questions(table, notify, earlier and earlier._questions)
+        self._ratings = rating and Column(table, rating[0])
+        self._scale = rating[1] if rating else {}
         self._first_unread: tuple[int, str] | None = None
         self._unread_dates = 0
         # Later tables may spell a heading otherwise, or number it.
         names = tuple(column.name for column in self._groups)
         self.by: tuple[str, ...] = earlier.by if earlier else names
-        self._tell_language([table.text(row) for row in table.sample])
+        unasked = [("",) * len(table.text_columns)] * len(table.sample)
+        self._tell_language(words_of(table, table.sample, unasked))
 
     @property
     def columns(self) -> ColumnNames:
@@ -75,9 +88,33 @@ class RecordReader:
 
     def read(self, rows: list[Row]) -> Records:
         """A record for each row."""
-        texts = [self._table.text(row) for row in rows]
-        self._tell_language(texts)
-        return Records(list(map(self._record, rows, texts, self._questions.of(rows))), self.by)
+        if not rows:
+            return Records([], self.by)
+        words = words_of(self._table, rows, self._questions.of(rows))
+        self._tell_language(words)
+        texts, reasons, answers = words
+        usual = self._lang or "zh"
+        langs = languages(texts, usual)
+        left_out = self._left_out(rows, texts, reasons, langs)
+        days, is_date_unread = self._days(rows, left_out)
+        groups = [column.cells(rows) for column in self._groups]
+        columns = zip(
+            repeat(self._source),
+            [row.number for row in rows],
+            texts,
+            repeat(usual) if self._options.lang else [lang or usual for lang in langs],
+            left_out,
+            answers,
+            zip(*groups, strict=True) if groups else repeat(()),
+            days,
+            is_date_unread,
+            map(self._scale.__getitem__, self._ratings.cells(rows))
+            if self._ratings
+            else repeat(None),
+            self._are_copies(texts, left_out),
+        )
+        # This is `Record._make` without a call in Python for each row.
+        return Records(list(map(tuple.__new__, repeat(Record), columns)), self.by)
 
     def finish(self) -> None:
         if self._dates and self._first_unread:
@@ -93,38 +130,45 @@ class RecordReader:
                 )
             )
 
-    def _record(self, row: Row, text: str, questions: tuple[str, ...]) -> Record:
-        answers, start = [], 0
-        for question, column in zip(questions, self._table.text_columns, strict=True):
-            if (cell := without_reply(row.text(column))).strip():
-                if question:
-                    answers.append(Answer(question, start, start + len(cell)))
-                start += len(cell) + 1
-        left_out = None if text.strip() else EMPTY
-        day, unread = self._day(row)
-        if unread and not left_out:
-            self._unread_dates += 1
-            self._first_unread = self._first_unread or (row.number, unread)
-        return Record(
-            self._source,
-            row.number,
-            text,
-            self._lang or "zh",
-            left_out,
-            tuple(answers),
-            groups=tuple([column.cell(row) for column in self._groups]),
-            day=day,
-            is_date_unread=bool(unread),
-            rating=rating_of(self._ratings.cell(row)) if self._ratings else None,
-        )
+    def _left_out(
+        self, rows: list[Row], texts: Sequence[str], reasons: list[str | None], langs: list[str]
+    ) -> list[str | None]:
+        """The first reason that holds: whose words they are, a repeat, and then the language."""
+        if self._options.count_all:
+            return [EMPTY if reason == EMPTY else None for reason in reasons]
+        if speakers := self._speakers.left_out(rows):
+            reasons = [own or by_role for own, by_role in zip(reasons, speakers, strict=True)]
+        for at in self._repeats.duplicates(rows, texts):
+            reasons[at] = reasons[at] or "duplicate"
+        return [
+            reason or (None if lang else "unfamiliar")
+            for reason, lang in zip(reasons, langs, strict=True)
+        ]
 
-    def _day(self, row: Row) -> tuple[date | None, str]:
-        if self._dates:
-            try:
-                return self._dates.day(row, self._lang or "zh")
-            except BushuError as error:
-                self._drop_dates(error)
-        return None, ""
+    def _are_copies(self, texts: Sequence[str], left_out: list[str | None]) -> list[bool]:
+        is_copy = np.zeros(len(texts), bool)
+        long = [at for at, text in enumerate(texts) if not left_out[at] and is_long(text)]
+        is_copy[long] = self._repeats.copies([texts[at] for at in long])
+        return is_copy.tolist()
+
+    def _days(
+        self, rows: list[Row], left_out: list[str | None]
+    ) -> tuple[Iterable[date | None], Iterable[bool]]:
+        """Each row's day, and whether it has a date that cannot be read."""
+        if self._dates is None:
+            return repeat(None), repeat(False)
+        cells = self._dates.cells(rows)
+        try:
+            days = self._dates.days(cells, rows, self._lang or "zh")
+        except BushuError as error:
+            self._drop_dates(error)
+            return repeat(None), repeat(False)
+        is_unread = [day is None and cell != "" for day, cell in zip(days, cells, strict=True)]
+        for at in compress(range(len(rows)), is_unread):
+            if not left_out[at]:
+                self._unread_dates += 1
+                self._first_unread = self._first_unread or (rows[at].number, cells[at])
+        return days, is_unread
 
     def _date_column(self, every_row: Callable[[], Iterable[Row]]) -> DateColumn | None:
         table, option = self._table, Option("date_column")
@@ -157,18 +201,22 @@ class RecordReader:
         self._notify(Message("{fault} Until then there is no trend.", fault=error.message))
         self._dates = None
 
-    def _tell_language(self, texts: list[str]) -> None:
+    def _tell_language(self, words: Words) -> None:
         """From the first texts that there are, since a survey may begin with many blank rows."""
-        if self._lang is not None or not (texts := [text for text in texts if text.strip()]):
+        if self._lang is not None:
             return
-        lang = detect_language(texts)
-        if lang not in ("zh", "ja"):
+        texts = [t for t, left_out in zip(words.texts, words.left_out, strict=True) if not left_out]
+        lang = usual_language(texts)
+        if lang is None:
+            foreign = list(compress(texts, (not own for own in languages(texts, "zh"))))
+            if not foreign:
+                return
             raise BushuError(
                 "{source}: texts such as {samples} are neither Chinese nor Japanese, and only "
                 "those can be analysed. Choose another column with {option}, or name the language "
                 "with {lang_option}.",
                 source=self._table.source,
-                samples=Listed(texts[:2]),
+                samples=Listed(foreign[:2]),
                 option=Option("text_column"),
                 lang_option=Option("lang"),
             )

@@ -1,0 +1,102 @@
+"""The customer's own words in each row, out of one column or several."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bushu.analysis.records.columns import texts_in
+from bushu.analysis.records.notices import NOTICE_CUE
+from bushu.analysis.records.placeholders import MARK_START, is_non_answer, without_placeholders
+from bushu.analysis.records.record import EMPTY, Answer
+from bushu.core.messages import Message, Option
+from bushu.core.values import join_surrogates
+from bushu.tables import Row, Table
+from bushu.tables.detect.voices import Voice, voices
+from bushu.tables.replies import GREETING_CUE, LABEL_CUE, is_reply, without_reply
+
+_CUE = re.compile("|".join(each.pattern for each in (LABEL_CUE, GREETING_CUE, NOTICE_CUE)))
+
+
+class Words(NamedTuple):
+    """Of a batch of rows. One that is left out keeps what its cells had."""
+
+    texts: list[str]
+    left_out: list[str | None]
+    answers: list[tuple[Answer, ...]]
+
+
+def words_of(table: Table, rows: list[Row], questions: Sequence[tuple[str, ...]]) -> Words:
+    """`questions` has for each row the question of each text column, or a blank."""
+    columns = [_sorted_out(texts_in(rows, c), table.reads_replies) for c in table.text_columns]
+    if len(columns) == 1:
+        texts, reasons = columns[0]
+        answers: list[tuple[Answer, ...]] = [
+            (Answer(question, 0, len(text)),) if question and reason != EMPTY else ()
+            for (question,), text, reason in zip(questions, texts, reasons, strict=True)
+        ]
+        return Words(texts, reasons, answers)
+    words = Words([], [], [])
+    cells = zip(*(zip(*column, strict=True) for column in columns), strict=True)
+    for own, asked in zip(cells, questions, strict=True):
+        _add_joined(words, own, asked)
+    return words
+
+
+def _add_joined(
+    words: Words, cells: Sequence[tuple[str, str | None]], questions: Sequence[str]
+) -> None:
+    parts = [at for at, (_, reason) in enumerate(cells) if reason is None]
+    if len(parts) > 1:  # beside an opinion, "nothing in particular" would only blur it
+        parts = [at for at in parts if not is_non_answer(cells[at][0])] or parts
+    parts = parts or [at for at, (_, reason) in enumerate(cells) if reason != EMPTY]
+    texts, answers, start = [cells[at][0] for at in parts], [], 0
+    for at, text in zip(parts, texts, strict=True):
+        if questions[at]:
+            answers.append(Answer(questions[at], start, start + len(text)))
+        start += len(text) + 1
+    words.texts.append("\n".join(texts))
+    words.left_out.append(cells[parts[0]][1] if parts else EMPTY)
+    words.answers.append(tuple(answers))
+
+
+def _sorted_out(cells: list[str], reads_replies: bool) -> tuple[list[str], list[str | None]]:
+    """The customer's words in each cell, or else the cell and why it has none."""
+    whole = "".join(cells)
+    texts = cells if join_surrogates(whole) is whole else list(map(join_surrogates, cells))
+    reasons: list[str | None] = [None] * len(texts)
+    # Nearly every cell is the customer's as it stands, and is passed over here.
+    for at in [n for n, t in enumerate(texts) if not t or MARK_START.match(t) or _CUE.search(t)]:
+        texts[at], reasons[at] = _own_words(texts[at], reads_replies)
+    return texts, reasons
+
+
+def _own_words(cell: str, reads_replies: bool) -> tuple[str, str | None]:
+    if not cell or cell.isspace():
+        return cell, EMPTY
+    text = cell if reads_replies else without_reply(cell)
+    if not text or (not reads_replies and is_reply(text)):
+        return cell, "staff"
+    own = without_placeholders(text)
+    return (own, None) if own else (text, "placeholder")
+
+
+def unread_columns(table: Table) -> Iterator[Message]:
+    """A note for the columns of sentences that are not read."""
+    found = voices(table, table.text_columns) if table.header[1:] else {}
+    unread = {c: v for c, v in found.items() if c not in table.text_columns and table.values(c)}
+    if replies := [column for column, voice in unread.items() if voice is Voice.STAFF]:
+        yield Message(
+            "{source}: not read, as the shop's own words: {columns}, such as {samples}.",
+            source=table.source,
+            columns=table.choices(replies),
+            samples=table.samples(replies),
+        )
+    if others := [c for c, voice in unread.items() if voice not in (Voice.STAFF, Voice.NONE)]:
+        yield Message(
+            "{source}: the sentences in {columns}, such as {samples}, are not read. If customers "
+            "wrote them, give {option} each column to read.",
+            source=table.source,
+            columns=table.choices(others),
+            samples=table.samples(others),
+            option=Option("text_column"),
+        )
