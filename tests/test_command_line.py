@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 import bushu
 from bushu.classify.runtime.kernel_scorer import engine
 from bushu.cli import app
+from bushu.cli.options import parse_sizes
 
 HEAVY = ("keras", "tensorflow", "jax", "torch", "sklearn", "scipy", "jieba", "fugashi", "opencc")
 
@@ -60,6 +61,11 @@ def test_every_command_refuses_a_second_value_for_an_option_that_takes_one():
             elif option.opts[0].startswith("--") and not (option.multiple or option.is_flag):
                 run = invoke(name, option.opts[0], "1", option.opts[-1], "2")
                 assert run.exit_code == 2 and f"{option.opts[0]} takes one value" in run.stderr
+
+
+def test_a_size_that_is_given_twice_is_refused():
+    with pytest.raises(bushu.BushuError, match="'embedding' twice"):
+        parse_sizes(["embedding=8", "embedding =16"])
 
 
 def test_a_report_is_refused_unless_it_is_named_as_a_page(small, tmp_path):

@@ -80,6 +80,8 @@ def parse_sizes(entries: list[str] | None) -> dict[str, int]:
         name, _, value = entry.partition("=")
         if not value.strip().isdecimal():
             raise BushuError(f"--size takes a name and a number, such as embedding=64: {entry!r}.")
+        if name.strip() in sizes:
+            raise BushuError(f"--size gives {name.strip()!r} twice. Give it once.")
         sizes[name.strip()] = int(value)
     return sizes
 
