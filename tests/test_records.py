@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bushu import suggest
 from bushu.analysis.records.languages import languages
 from bushu.analysis.records.reader import RecordOptions
 from bushu.analysis.records.repeats import SeenHashes
@@ -169,6 +170,12 @@ def test_words_beside_a_notice_stay(cell, own):
     assert (record.text, record.left_out) == (own, None)
 
 
+def test_a_column_whose_every_cell_has_a_reply_is_still_the_customers():
+    cells = [f"{text}\n商家回复：亲，感谢您的支持，期待您再次光临" for text in ZH]
+    table = {"商品": ["红色水杯", "蓝色水杯", "大号饭盒", "小号饭盒", "竹筷子"], "评论": cells}
+    assert [record.text for record in read(table)] == as_texts(pd.DataFrame(table)) == ZH
+
+
 def test_a_row_that_is_only_a_reply_is_the_staffs():
     cells = [REPLIES[0], "商家回复：亲，感谢您的支持", "尊敬的客人，感谢您的点评，期待您再次光临"]
     thanks = ["迅速なご対応ありがとうございました。またお願いします", "谢谢您，快递小哥，祝您平安"]
@@ -230,6 +237,8 @@ def test_a_topic_or_a_job_is_no_speaker(heading, cells):
             ["pros", "cons"],
         ),
         ({"标题": ["新款不锈钢保温杯大容量便携男女"] * 5, "评论": ZH}, ["评论"]),
+        ({"title": ["真的绝了！"] * 4 + ["千万别买"], "content": ZH}, ["content"]),
+        ({"买家账号": ZH_MORE, "评论": ZH}, ["评论"]),
         ({"评论": ZH, "商品描述": ZH_MORE, "处理结果": ZH_MORE[::-1]}, ["评论"]),
         ({"评论": ZH, "清洗后": [text.replace("，", " ") for text in ZH]}, ["评论"]),
         ({"コメント": REPLIES, "ひとこと": JA}, ["ひとこと"]),
@@ -386,6 +395,17 @@ def test_a_long_text_under_another_id_is_a_copy_and_is_counted():
     records = read({"id": range(6), "评论": texts}, {"id": [9], "评论": [LONG]})
     assert [record.is_copy for record in records] == [False, False, True, False, True, False, True]
     assert not any(record.left_out for record in records)
+
+
+def test_suggest_offers_no_near_copy_of_a_labelled_text_or_of_another_suggestion():
+    other = "房间在顶楼，视野非常开阔，晚上能看到整个江面的灯光，下次还会再来住"
+    variants = [
+        f"{text}{end}" for text in (LONG, other) for end in ("", "!", "真的", "啊啊😡", " 12")
+    ]
+    texts = [*variants, *ZH, "等位太久了！！", "分量很够吃"]
+    chosen = suggest(texts, ["bad", *[None] * (len(texts) - 1)], count=20)
+    openings = Counter(texts[at][:4] for at in chosen)
+    assert openings == Counter(text[:4] for text in [other, *ZH, "分量很够吃"])
 
 
 def test_seen_hashes_agree_with_a_set():

@@ -25,8 +25,8 @@ _NOT_A_RATING = re.compile(
 )
 _OVERALL = re.compile("overall|total|[総综綜总總]|整[体體]|全体")
 _PLAIN = re.compile(
-    r"(?:review|comment|user|[评評][论論价價]|用[户戶]|レビュー|口コミ|クチコミ"
-    r"|\d+)?(.*?)[\d点分段階]*"
+    r"(?:review|comment|user|[评評][论論价價]|用[户戶]|商[家品]|[订訂][单單]|レビュー|口コミ"
+    r"|クチコミ|\d+)?(.*?)[\d点分段階]*"
 )
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from bushu.classify.presets.backbone import normalise_for, open_backbone
+from bushu.classify.suggestions.near_copies import letters_of, without_near_copies
 from bushu.classify.suggestions.posterior import Posterior
 from bushu.datasets.text.ngrams import NgramIndex, frequent_ngrams
 from bushu.lexicon import BACKBONES
@@ -48,7 +49,7 @@ def choose(
     lang: str,
     seed: int = 0,
 ) -> list[int]:
-    """Up to `count` positions from `pool`, whose texts differ from each other and from `answers`'.
+    """Up to `count` positions from `pool`, with no near copy of another or of a labelled text.
 
     `answers` has the categories of each labelled position, and `names` the name of every category.
     """
@@ -71,8 +72,9 @@ def choose(
         found = _resembling(rows, examples, titles, targets, count // _SOUGHT_EVERY, rng)
     for place, row in enumerate(found, 1):
         chosen.insert(place * _SOUGHT_EVERY - 1, row)
-    positions = list(candidates.values())
-    return [positions[row] for row in islice(dict.fromkeys(chosen), count)]
+    ranked = map(list(candidates).__getitem__, dict.fromkeys(chosen))
+    novel = without_near_copies(ranked, known[: len(labelled)])
+    return [candidates[text] for text in islice(novel, count)]
 
 
 def _openings(texts: Sequence[str], lang: str) -> list[str]:
@@ -118,21 +120,23 @@ def _candidates(
     count: int,
     lang: str,
 ) -> dict[str, int]:
-    """Distinct normalised texts, in a random order, with a position for each."""
+    """Normalised texts whose letters differ, in a random order, with a position for each."""
     # A sample would miss the few rows that hold a rare category's name.
     named = [
         position
         for name in sought[:_NAMED_ROWS]
         for position in islice((at for at in shuffled if name in texts[at]), _NAMED_ROWS)
     ]
-    taken = {"", *_openings([texts[at] for at in labelled], lang)}
+    taken = {"", *map(letters_of, _openings([texts[at] for at in labelled], lang))}
     found: dict[str, int] = {}
     characters, order = 0, [*shuffled[:_VARIED_SHORTLIST], *named, *shuffled[_VARIED_SHORTLIST:]]
     for start in range(0, len(order), 500):
         positions = order[start : start + 500]
         openings = _openings([texts[at] for at in positions], lang)
         for position, text in zip(positions, openings, strict=True):
-            if text not in taken and found.setdefault(text, position) == position:
+            if (letters := letters_of(text)) not in taken:
+                taken.add(letters)
+                found[text] = position
                 characters += min(len(text), _CHARACTERS_READ)
         is_full = len(found) >= _MOST_CANDIDATES or characters >= _MOST_CHARACTERS
         if is_full and len(found) >= count:
@@ -155,7 +159,7 @@ def _ranked(
     best = posterior.most_informative(
         rows[shortlist], weights[shortlist], min(count, _MOST_WEIGHED)
     )
-    return list(dict.fromkeys([*shortlist[best].tolist(), *order[:count].tolist()]))
+    return list(dict.fromkeys([*shortlist[best].tolist(), *order.tolist()]))
 
 
 def _uncertainty(means: NDArray, counts: NDArray, multi_label: bool) -> NDArray[np.float32]:

@@ -27,6 +27,7 @@ from bushu.tables.detect.headings import (
     REASON,
     TITLE,
     is_named_as_other,
+    is_named_as_staff,
     is_staff,
 )
 from bushu.tables.detect.names import name_key
@@ -41,7 +42,7 @@ _SHORTEST_PROSE = 8
 def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
     """One column, or several to be joined: those asked for, the customer's, or Zhang et al.'s."""
     found = _text_columns(table, options)
-    table.reads_replies = all(is_staff(table, column) for column in found)
+    table.reads_replies = all(is_named_as_staff(table, column) for column in found)
     return found
 
 

@@ -5,7 +5,7 @@ import re
 from bushu.tables.detect import names
 from bushu.tables.detect.content import holds_sentences, mostly, repeats
 from bushu.tables.detect.names import name_key
-from bushu.tables.replies import STAFF_PHRASE
+from bushu.tables.replies import STAFF_PHRASE, without_reply
 from bushu.tables.table import Table
 
 MOST_QUESTIONS = 50
@@ -22,7 +22,8 @@ _STAFF = re.compile(
     "|[记記][录錄]|方案|措施|[内內]容)|(?:ショップ|ストア|店舗?|宿|ホテル|施設|サロン|オーナー"
     "|出品者|運営|デベロッパー?|担当者?|スタッフ|弊社|当社|会社)側?(?:(?:から|より)の?(?:コメント"
     "|メッセージ|お?返事|お礼|一言)|(?:から)?の?(?:ご?回答|メモ))|(?:担当者|オペレータ|オペレーター"
-    f"|社内|管理者)(?:コメント|備考|所見|メモ)|対応(?:内容|結果|履歴|メモ|記録|コメント)){_BODY}"
+    "|社内|管理者|ショップ|ストア|店舗|店長|オーナー|出品者)(?:コメント|備考|所見|メモ)"
+    f"|対応(?:内容|結果|履歴|メモ|記録|コメント)){_BODY}"
 )
 TITLE = re.compile(
     "^(?P<of_review>review|comment|feedback|[评評点點][论論价價评評]|反[馈饋]|投[诉訴]|留言"
@@ -49,6 +50,9 @@ _QUESTION = re.compile(
     r"^(?:q|sq|問|設問|質問|第)\d|ください|下さい|[でま]すか|でしたか|ましたか|について|[请請您]|哪"
     "|什[么麼]|如何|怎[么麼样樣]|^(?:what|how|please|tellus)|その他|其[他它]|補足|[补補]充"
 )
+_QUESTION_END = re.compile(
+    "(?:[?？点點か]|ください。?|理由|原因|の内容|もの|こと|ところ|地方|方面)$"
+)
 _ASKS_QUESTIONS = re.compile(
     "(?:question|設問|質問|[问問][题題]|[题題][目干])(?:文|名|[内內]容|項目|text|title)?"
 )
@@ -64,16 +68,17 @@ def is_question(heading: str) -> bool:
     )
 
 
-def is_staff(table: Table, column: int) -> bool:
-    """Whether the shop wrote this column, by its heading or by its courtesies."""
+def is_named_as_staff(table: Table, column: int) -> bool:
     key = name_key(table.wording(column))
-    if (
-        len(key) <= 2 * _LONGEST_NAME
-        and _STAFF.search(key)
-        and not re.search("[您请請]|ください", key)
-    ):
+    return bool(_STAFF.search(key)) and not re.search("[您请請]|ください", key)
+
+
+def is_staff(table: Table, column: int) -> bool:
+    """Whether the shop wrote this column, by its heading or by nearly every cell's courtesies."""
+    if is_named_as_staff(table, column):
         return True
-    return mostly(list(dict.fromkeys(table.values(column)))[:100], STAFF_PHRASE.search)
+    cells = [without_reply(cell[:500]) for cell in list(dict.fromkeys(table.values(column)))[:50]]
+    return 5 * sum(not cell or bool(STAFF_PHRASE.search(cell)) for cell in cells) > 4 * len(cells)
 
 
 def is_named_as_other(table: Table, column: int) -> bool:
@@ -99,4 +104,4 @@ def names_questions(table: Table, column: int) -> bool:
         return key[0] not in "问問" or mostly(distinct, is_question)
     if key in names.TEXT or is_question(table.wording(column)) or names.PART_OF_TEXT.search(key):
         return False
-    return len(distinct) > 1 and all(map(is_question, distinct))
+    return len(distinct) > 1 and all(is_question(q) and _QUESTION_END.search(q) for q in distinct)

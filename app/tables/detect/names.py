@@ -45,14 +45,16 @@ PART_OF_TEXT = _parts("""
 """)
 # Of those, the ones that say that a customer wrote it. "Content" and "message" may be anyone's.
 CUSTOMERS_TEXT = _parts("""
-    review feedback customer 评论 評論 评价 評價 点评 點評 初评 初評 买家 買家 顾客 顧客 客户 客戶
-    用户 投诉 投訴 レビュー 口コミ クチコミ お客様 の声 問い?合わ?せ
+    review feedback complaint 评论 評論 评价 評價 点评 點評 初评 初評 投诉 投訴 原话 原話 之声
+    レビュー 口コミ クチコミ の声 問い?合わ?せ (?:customer|user|guest|buyer)s?(?:comment|message)
+    (?:[买買]家|[顾顧]客|客[户戶人]|用[户戶]|お客様)[的の]?(?:留言|反[馈饋]|描述|[备備][注註]|コメント)
 """)
 # Columns of words that stand beside the text: who, where, which product, the shop's reply.
 PART_OF_OTHER = _parts("""
     name author user reviewer address url title reply product$ ^id$ ^sku ^prediction ^flags
     ^evidence 名$ 名称 名稱 名前 昵称 暱稱 人$ 者$ 用户$ 地址 住所 标题 標題 タイトル 回复 回覆 返信
     商品$ 产品$ 规格 店铺$ 门店$ 店舗$ ネーム 类型$ 状态$ 型番 宝贝$
+    [账帐帳][号號]$
 """)
 TITLE = _names("title 标题 標題 タイトル")
 REMARKS = _names("note notes remark remarks memo 备注 備註 備考 メモ")

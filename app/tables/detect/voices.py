@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from itertools import groupby
 from statistics import fmean
 
 from bushu.tables.detect import headings, names
@@ -54,6 +55,7 @@ _VERDICT = re.compile(
     "[好差棒赞讚烂爛慢坏壞]|垃圾|失望|推[荐薦]|一般|[闪閃]退|卡|最[高悪低]|満足|残念|不[良具満便]"
     "|便利|快適|微妙|普通|[良悪]|[いるたずん]$|[ぁ-ん]{3}"
 )
+_BETWEEN_OPTIONS = re.compile("[┋;|]|, ")
 _HAN_OR_KANA = re.compile("[ぁ-ヶ一-鿿]")
 
 
@@ -75,7 +77,7 @@ def _voice(table: Table, column: int, main: int) -> Voice:
     is_prose = 10 * sentences >= 3 * len(words) > 0
     passed_over = Voice.OTHER if is_prose else Voice.NONE
     if headings.is_staff(table, column):
-        return Voice.STAFF if values else Voice.NONE
+        return Voice.STAFF if is_prose else Voice.NONE
     if words and column != main and _adds_nothing(table, column, main):
         return passed_over
     if headings.FOLLOW_UP.search(key):
@@ -86,13 +88,18 @@ def _voice(table: Table, column: int, main: int) -> Voice:
         _is_choice(values) and not _is_choice(others)
     )
     if title := headings.TITLE.match(key):
-        is_own = title["of_review"] or _are_verdicts(words, is_repeated)
+        is_own = title["of_review"] or (
+            _are_verdicts(words) and not (is_repeated and _are_posts(values, others))
+        )
         return Voice.CUSTOMER if is_own else Voice.OTHER if words else Voice.NONE
-    if _ABOUT_SOMETHING_ELSE.search(key) or headings.is_named_as_other(table, column):
+    if _ABOUT_SOMETHING_ELSE.search(key):
         return passed_over
+    if headings.is_named_as_other(table, column):  # a nickname may look like a sentence
+        return Voice.NONE if is_repeated or sum(map(len, words)) < 12 * len(words) else passed_over
     if _NOT_WRITTEN.search(key) and len(key) < 20 or _is_scale(words):
         return Voice.NONE
-    if _CHOOSE.search(key) and _is_choice(values):
+    is_ticked = _CHOOSE.search(key) or is_repeated and any(map(_BETWEEN_OPTIONS.search, words))
+    if is_ticked and _is_choice(values):
         return passed_over
     is_open = headings.OPEN_QUESTION.search(key) or key in names.TEXT
     if not words:  # a question that few answer may be blank in all the first rows
@@ -131,7 +138,7 @@ def _variety(values: list[str]) -> float:
 def _is_choice(values: list[str]) -> bool:
     """One of a few options, or several of them in a list."""
     return is_fixed_choice(values) or is_fixed_choice(
-        [part.strip() for value in values for part in re.split("[┋;；|,]", value[:500])]
+        [part.strip() for value in values for part in _BETWEEN_OPTIONS.split(value[:500])]
     )
 
 
@@ -139,12 +146,17 @@ def _is_scale(words: list[str]) -> bool:
     return 1 < len(words) <= 7 and max(map(len, words)) <= 12 and mostly(words, _SCALE_WORD.search)
 
 
-def _are_verdicts(titles: list[str], is_repeated: bool) -> bool:
-    """A plain "title" may as well be the product's, or that of a post that is commented on."""
-    if not titles or (is_repeated and fmean(map(len, titles)) > 10):
-        return False
+def _are_posts(titles: list[str], bodies: list[str]) -> bool:
+    """Customers repeat short titles too, but not so few of them, nor one many times in a row."""
+    runs = len(list(groupby(titles)))
+    is_few = 20 * len(set(titles)) < len(set(bodies))
+    return is_few or 2 * runs < len(titles) or fmean(map(len, set(titles))) > 10
+
+
+def _are_verdicts(titles: list[str]) -> bool:
+    """A plain "title" may as well be the product's name."""
     verdicts = sum(
         is_sentence(title) or (len(title) <= 12 and bool(_VERDICT.search(title)))
         for title in titles
     )
-    return 3 * verdicts >= len(titles)
+    return 3 * verdicts >= len(titles) > 0
