@@ -5,6 +5,7 @@ from bushu.api import pickles as _pickles
 from bushu.api.analysis import analyze
 from bushu.api.analysis_result import Analysis
 from bushu.api.comparison import compare
+from bushu.api.topics import find_topics
 from bushu.api.training import train
 from bushu.classifier import Classifier, load
 from bushu.classify.models.loading import load_backbone
@@ -29,6 +30,7 @@ __all__ = [
     "analyze",
     "compare",
     "datasets",
+    "find_topics",
     "load",
     "load_backbone",
     "pretrain",

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from bushu.classify.runtime.kernel_scorer import engine
-from bushu.cli import analysis, inference, options, studio, training
+from bushu.cli import analysis, inference, options, studio, topics, training
 from bushu.cli.output import WORDING
 from bushu.core.errors import BushuError
 from bushu.core.terminal import for_terminal
@@ -23,6 +23,7 @@ app = typer.Typer(
 for command in (
     studio.studio,
     analysis.analyze,
+    topics.topics,
     training.train,
     inference.predict,
     inference.evaluate,

@@ -11,6 +11,8 @@ from bushu.analysis.discovery.word_lists import Group
 
 # Pairs say more than their thing if together they have this proportion of its complaints.
 TELLING_PROPORTION = 0.2
+# So do those that are in this proportion of all texts.
+_COMMON_PAIR = 0.015
 _ASPECT_WEIGHT = 0.7
 # An ambiguous word, such as 慢, is of a fault unless more than this of it is said of other things.
 _FOREIGN_PROPORTION = 0.15
@@ -101,6 +103,7 @@ def _of_pairs(
         )
         by_property[more] += by_property.pop(fewer)
     complaints = corpus.is_complaint[thing.clauses(corpus)].sum() if by_property else 0
+    complaints = min(complaints, _COMMON_PAIR * corpus.texts / TELLING_PROPORTION)
     found = []
     for group, pairs in by_property.items():
         own = corpus.is_complaint[clauses := attachments.clauses(*pairs)].sum()

@@ -28,9 +28,13 @@ class Choice(NamedTuple):
 
 
 def choose(
-    corpus: Corpus, count: int, is_open: NDArray[np.bool_], known_words: Collection[str]
+    corpus: Corpus,
+    count: int,
+    is_open: NDArray[np.bool_],
+    known_words: Collection[str],
+    known_topics: Collection[str],
 ) -> list[Choice]:
-    """The best first. Only the open records count, and a synonym of a known word is no topic."""
+    """The best first. Only the open records count, and what a codebook has already is no topic."""
     fewest = max(FEWEST_TEXTS, round(_FEWEST_PROPORTION * corpus.texts))
     concepts = find_concepts(corpus, fewest)
     things = [word for concept in concepts if not concept.is_fault for word in concept.words]
@@ -40,6 +44,7 @@ def choose(
         candidate
         for candidate in find_candidates(corpus, concepts, attachments)
         if candidate.weight
+        and candidate.group.restates not in known_topics
         and ranking.has_enough(candidate.clauses)
         and not any(word in known_words for word in candidate.words)
         and not any("+".join(pair) in known_words for pair in candidate.pairs)
@@ -63,7 +68,10 @@ class _Ranking:
         self, corpus: Corpus, maker: RuleMaker, is_open: NDArray[np.bool_], fewest_texts: int
     ) -> None:
         self._corpus, self._maker, self._fewest_texts = corpus, maker, fewest_texts
-        self._values = np.where(corpus.is_complaint, 1, _MENTION_WEIGHT) * is_open[corpus.record_of]
+        # Where few clauses take a side, as in headlines or questions, any mention counts more.
+        neutral = round(1 - (corpus.is_complaint | corpus.is_praise).mean(), 2)
+        mention = _MENTION_WEIGHT + (1 - _MENTION_WEIGHT) * neutral
+        self._values = np.where(corpus.is_complaint, 1, mention) * is_open[corpus.record_of]
         self._rules: dict[int, Rules] = {}
 
     def has_enough(self, clauses: Indices) -> bool:

@@ -7,18 +7,17 @@ import numpy as np
 
 from bushu.analysis.discovery.corpus import Corpus, Indices, union
 from bushu.analysis.discovery.meanings import cosines, meanings
-from bushu.analysis.discovery.unlisted import Unlisted, unlisted_words
+from bushu.analysis.discovery.unlisted import Unlisted, is_han, unlisted_words
 from bushu.analysis.discovery.word_lists import TOPIC_SECTIONS, Group
 
 _UNLISTED = Group("things", "", ())
 # How much a mention counts, beside one of a listed thing.
 _WEIGHTS = {"products": 0.4, "general": 0.4}
-_UNLISTED_WEIGHT, _BROAD_WEIGHT = 0.8, 0.7
+_BROAD_WEIGHT = 0.7
 _LEAST_CONCRETENESS = 0.6
 # The cosine from which two words are synonyms, if they share a character and if they do not.
 _NEAR, _VERY_NEAR = 0.84, 0.92
 _SIMILAR = 0.75
-_STEM = re.compile("[\u3400-\u9fff]|[ァ-ヺー]{3}")
 # The product that a file is about is in this proportion of its texts, or this often follows "this".
 _SUBJECT_PROPORTION, _POINTED_PROPORTION = 0.04, 0.15
 _POINTERS = {
@@ -103,7 +102,7 @@ def _unlisted_concepts(corpus: Corpus, listed: list[Concept], fewest_texts: int)
         if alike:
             owners[max(alike, key=near.__getitem__)].words.append(each.word)
         elif each.texts >= fewest_texts:
-            weight = round(_UNLISTED_WEIGHT * concreteness**2 * each.keyness, 3)
+            weight = round(concreteness**2 * each.keyness, 3)
             # Beside a listed thing that is nearly the same, it would read as a repeat.
             if any(near[other] >= _SIMILAR for other in range(len(things))):
                 weight /= 2
@@ -118,12 +117,14 @@ def _are_synonyms(corpus: Corpus, unlisted: Unlisted, head: str, cosine: float) 
         return False
     # Such as 和式 and 洋式, which are of one kind and are told apart by their first character.
     are_siblings = len(word) == len(head) and word[1:] == head[1:]
-    shares_stem = any(stem in head for stem in _STEM.findall(word))
+    shares_stem = any(
+        stem in head for stem in [*filter(is_han, word), *re.findall("[ァ-ー]{3}", word)]
+    )
     return not are_siblings and (cosine >= _VERY_NEAR or shares_stem)
 
 
 def _subjects(corpus: Corpus, products: list[Concept], unlisted: list[Concept]) -> list[Concept]:
-    """What the whole file is about. Headphones are a topic of a phone's reviews, but a phone is not."""
+    """What the whole file is about. In a phone's reviews, headphones are a topic but not phones."""
     texts = {concept: corpus.text_count(concept.clauses(corpus)) for concept in products}
     least = max(_SUBJECT_PROPORTION * corpus.texts, max(texts.values(), default=0) / 3)
 

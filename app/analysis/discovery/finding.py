@@ -1,6 +1,6 @@
 """Finding topics in a sample of records. Each is an ordinary row of a codebook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +16,10 @@ from bushu.analysis.discovery.parents import built_in_parent, children_of
 from bushu.analysis.discovery.spelling import Speller
 from bushu.analysis.mentions.matching import find_mentions
 from bushu.analysis.records.record import Records
+from bushu.core.messages import Counted, Message
 from bushu.datasets.text.normalise import normalise
 
-DEFAULT_COUNT = 30
+DEFAULT_COUNT, FEW_TOPICS = 30, 5
 # A broad topic is listed where one with this proportion of its score would be.
 _BROAD_WEIGHT = 0.15
 
@@ -51,11 +52,11 @@ def find_topics(
     known, is_open = existing or Codebook(), np.ones(len(records), bool)
     if len(known):
         is_open[clauses.record[find_mentions(records, clauses, known).clause]] = False
-    ranked = []
+    ranked, broad = [], list(filter(None, (built_in_named(topic.name) for topic in known)))
     for corpus in corpora(records, clauses):
         words = set(fold([word for topic in known for word in topic.words], corpus.lang))
         speller = Speller(records, clauses, corpus)
-        ranked += [(each, corpus, speller) for each in choose(corpus, count, is_open, words)]
+        ranked += [(each, corpus, speller) for each in choose(corpus, count, is_open, words, broad)]
     found = _named(sorted(ranked, key=lambda each: -each[0].score)[:count], known)
     for each in found:
         each.parent = built_in_parent(each.choice, each.corpus, clauses, parents)
@@ -63,13 +64,32 @@ def find_topics(
         siblings = [other for other in found if other.corpus is each.corpus]
         for child in children_of(each.choice, [own.choice for own in siblings], each.corpus):
             siblings[child].parent, each.is_broad = each.topic.name, True
-    said = {*(() if restating else parents), *(built_in_named(topic.name) for topic in known)}
     found.sort(key=lambda each: -each.choice.score * (_BROAD_WEIGHT if each.is_broad else 1))
     return [
         each.topic._replace(parent=each.parent)
         for each in found
-        if each.choice.candidate.group.restates not in said
+        if restating or each.choice.candidate.group.restates not in parents
     ]
+
+
+def notes_on_finding(found: int, wanted: int, sampled: int, seen: int) -> Iterator[Message]:
+    """`sampled` of the `seen` texts gave the topics."""
+    if sampled < seen:
+        yield Message(
+            "The topics were found in a sample of {sampled:,} texts, and counted in all of them.",
+            sampled=sampled,
+        )
+    if wanted and not found:
+        yield Message(
+            "No topic was found in {texts}: too few of them speak of the same thing.",
+            texts=Counted(sampled, "text"),
+        )
+    elif found < wanted:
+        yield Message(
+            "Found only {topics} in {texts}: too few of them speak of any other.",
+            topics=Counted(found, "topic"),
+            texts=Counted(sampled, "text"),
+        )
 
 
 def _named(ranked: list[tuple[Choice, Corpus, Speller]], known: Codebook) -> list[_Found]:

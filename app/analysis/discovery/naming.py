@@ -1,52 +1,94 @@
 """What a found topic is called."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from bushu.analysis.discovery.choosing import Choice
-from bushu.analysis.discovery.corpus import Corpus, is_among
+from bushu.analysis.discovery.corpus import Corpus, is_among, union
 from bushu.analysis.discovery.spelling import Speller
+from bushu.analysis.discovery.unlisted import is_han
+from bushu.analysis.discovery.word_lists import Section
+from bushu.lexicon.vocabulary import NOUN
 
 # A fault is named with a thing that is in this proportion of its clauses, as in 头皮发痒.
-_NAMED_PROPORTION = 0.35
-_COMMON_ENOUGH = 4
+_NAMED_PROPORTION = 0.4
+# A thing goes by its commonest word if that is this many times commoner than the list's first,
+_PREFERRED = 4
+# or if the list gives a broad name and the word has this proportion of the clauses.
+_DOMINANT_PROPORTION = 0.85
+_TRUSTED_WORDS = 4
+_THINGS: tuple[Section, ...] = ("aspects", "things", "general")
 _BOTH = {"zh": "{}和{}", "ja": "{}と{}"}
 _ABOUT = {"zh": "{}方面", "ja": "{}について"}
 
 
 def names_for(choice: Choice, corpus: Corpus, speller: Speller) -> Iterator[str]:
-    """The best first. The others serve where it is taken, or cannot be spelt in the file's script."""
-    template = choice.candidate.group.name or _leading_word(choice, corpus)
+    """The best first. The rest serve where it is taken, or cannot be spelt in the file's script."""
+    if choice.candidate.group.section == "properties":
+        template, thing = _pair_name(choice, corpus)
+    elif choice.candidate.is_fault:
+        template, thing = _fault_name(choice, corpus)
+    else:
+        template, thing = _thing_name(choice, corpus), ""
     parts = [speller.name(part) for part in template.split("{}")]
     if None not in parts:
-        thing = speller.word(_thing(choice, corpus)) if parts[1:] else ""
-        yield thing.join(map(str, parts))
+        yield (thing and speller.word(thing)).join(map(str, parts))
     first, *others = ("".join(map(speller.word, terms)) for terms in choice.rules.words)
     yield first
     yield from (_BOTH[corpus.lang].format(first, other) for other in others)
     yield _ABOUT[corpus.lang].format(first)
 
 
-def _leading_word(choice: Choice, corpus: Corpus) -> str:
-    """The list's first word, unless the writers much prefer another."""
+def _thing_name(choice: Choice, corpus: Corpus) -> str:
     group, commonest = choice.candidate.group, "".join(choice.rules.words[0])
     if not group.words:
         return commonest
-    is_vague = commonest in group.ambiguous or (
-        len(commonest) == 1 and corpus.count(group.words[0])
+    is_noun = commonest.isascii() or corpus.lists.part_of_speech(commonest) == NOUN
+    if group.restates or len(commonest) == 1 or commonest in group.ambiguous or not is_noun:
+        return group.name or group.words[0]
+    if group.name:
+        is_dominant = len(corpus.clauses(commonest)) >= _DOMINANT_PROPORTION * len(
+            choice.rules.clauses
+        )
+        return commonest if is_dominant else group.name
+    is_preferred = corpus.count(commonest) > _PREFERRED * corpus.count(group.words[0])
+    return commonest if is_preferred else group.words[0]
+
+
+def _fault_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
+    template, rules = choice.candidate.group.name, choice.rules
+    spelt = "".join(term for terms in rules.words for term in terms)
+    # A few words that have nothing of the list's name may mean something else in this file.
+    if len(rules.words) < _TRUSTED_WORDS and not any(is_han(c) and c in spelt for c in template):
+        terms = rules.words[0]
+        template = ("が" if corpus.lang == "ja" else "").join(terms) if len(spelt) > 1 else template
+    if "{}" not in template:
+        return template, ""
+    present = np.unique(corpus.word_of[is_among(corpus.clause_of, rules.clauses)]).tolist()
+    things = [w for at in present if corpus.lists.groups_of(w := corpus.words[at], *_THINGS)]
+    thing = _commonest(things, choice, corpus)
+    named = union([*map(corpus.clauses, corpus.lists.group(thing, *_THINGS).words)])
+    if thing not in template and is_among(rules.clauses, named).mean() >= _NAMED_PROPORTION:
+        return template, thing
+    return template.removeprefix("{}").lstrip("がの"), ""
+
+
+def _pair_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
+    """With the writers' own adjective, where the list's is only its synonym."""
+    template = choice.candidate.group.name
+    thing, said = (
+        _commonest(side, choice, corpus) for side in zip(*choice.candidate.pairs, strict=True)
     )
-    is_common = _COMMON_ENOUGH * corpus.count(group.words[0]) >= corpus.count(commonest)
-    return group.words[0] if is_vague or is_common else commonest
+    if corpus.lang == "zh" and template.startswith("{}"):
+        return "{}" + said, thing
+    if template.endswith("い") and said.endswith("い") and is_han(said[0]):
+        return "{}が" + said, thing
+    return template, thing
 
 
-def _thing(choice: Choice, corpus: Corpus) -> str:
-    candidate, clauses = choice.candidate, choice.rules.clauses
-    if candidate.group.section == "properties":
-        things, least = [thing for thing, _ in candidate.pairs], 0.0
-    else:
-        things = [
-            word for word in corpus.words if corpus.lists.groups_of(word, "aspects", "things")
-        ]
-        least = _NAMED_PROPORTION * len(clauses)
-    counts = {thing: is_among(corpus.clauses(thing), clauses).sum() for thing in sorted(things)}
-    best = max(counts, key=counts.__getitem__, default="")
-    return best if counts.get(best, 0) >= least else ""
+def _commonest(words: Iterable[str], choice: Choice, corpus: Corpus) -> str:
+    def count(word: str) -> int:
+        return int(is_among(corpus.clauses(word), choice.rules.clauses).sum())
+
+    return max(sorted(set(words)), key=count, default="")

@@ -7,6 +7,7 @@ import numpy as np
 
 from bushu.analysis.discovery.corpus import Corpus, Indices, is_among, union
 from bushu.analysis.discovery.word_lists import Section
+from bushu.lexicon.vocabulary import NOUN
 
 Pair = tuple[str, str]
 THING_SECTIONS: tuple[Section, ...] = (
@@ -27,7 +28,7 @@ _MOST_TOKENS = 7
 class Attachments:
     """For each thing and property, the clauses where the one is said of the other.
 
-    A property belongs to the nearest thing before it, and to any aspect between the two, as in
+    A property belongs to the nearest noun before it, and to any aspect between the two, as in
     バスの本数が少ない. With none there, it belongs to the thing just after it.
     """
 
@@ -47,6 +48,13 @@ class Attachments:
         is_property = np.array(
             [bool(lists.groups_of(word, *PROPERTY_SECTIONS)) for word in corpus.words]
         )
+        is_other_noun = np.array(
+            [
+                len(w) > 1 and w not in lists and lists.part_of_speech(w) == NOUN
+                for w in corpus.words
+            ]
+        )
+        is_in_the_way = (is_thing | is_other_noun) & ~is_aspect
         properties = np.flatnonzero(is_property[corpus.word_of])
         found, is_open = [], np.ones(len(properties), bool)
         for step in [*range(-1, -_MOST_TOKENS - 1, -1), 1, 2]:
@@ -63,7 +71,7 @@ class Attachments:
             words = corpus.word_of[others]
             is_hit = is_open & is_near & is_thing[words] & (others != properties)
             found.append(np.stack([words[is_hit], properties[is_hit]]))
-            is_open &= ~(is_hit & ~is_aspect[words])
+            is_open &= ~(is_near & is_in_the_way[words] & (others != properties))
         attached, tokens = np.hstack(found)
         keys = attached << 32 | corpus.word_of[tokens]
         order = np.lexsort([tokens, keys])

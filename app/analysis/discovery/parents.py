@@ -6,9 +6,9 @@ import numpy as np
 
 from bushu.analysis.clauses.table import Clauses
 from bushu.analysis.codebook.names import BUILT_IN
-from bushu.analysis.discovery.candidates import TELLING_PROPORTION
+from bushu.analysis.discovery.candidates import TELLING_PROPORTION, Candidate
 from bushu.analysis.discovery.choosing import Choice
-from bushu.analysis.discovery.corpus import Corpus, is_among, union
+from bushu.analysis.discovery.corpus import Corpus, union
 from bushu.analysis.discovery.pairs import together
 
 # A parent has this proportion of a child's clauses already. Less will do for the listed parent.
@@ -36,17 +36,17 @@ def built_in_parent(
 
 
 def children_of(thing: Choice, choices: Sequence[Choice], corpus: Corpus) -> list[int]:
-    """The indices of the pairs of this thing, if they have much of its complaints."""
-    if thing.candidate.is_fault or thing.candidate.group.restates:
+    """The indices of the faults of this thing, if they have much of its complaints."""
+    parent = thing.candidate
+    if parent.is_fault or parent.group.restates:
         return []
-    own, words = thing.rules.clauses, thing.candidate.words
-    children = [
-        at
-        for at, each in enumerate(choices)
-        if each.candidate.group.section == "properties" and each.candidate.pairs[0][0] in words
-    ]
-    told = own[is_among(own, union([choices[at].rules.clauses for at in children]))]
-    is_telling = (
-        corpus.is_complaint[told].sum() >= TELLING_PROPORTION * corpus.is_complaint[own].sum()
-    )
-    return children if is_telling else []
+
+    def is_child(candidate: Candidate) -> bool:
+        if candidate.group.section == "properties":
+            return candidate.pairs[0][0] in parent.words
+        return candidate.group.parent in parent.group.words[:1]
+
+    children = [at for at, each in enumerate(choices) if is_child(each.candidate)]
+    told, whole = union([choices[at].rules.clauses for at in children]), thing.rules.clauses
+    least = TELLING_PROPORTION * corpus.is_complaint[whole].sum()
+    return children if corpus.is_complaint[told].sum() >= least else []

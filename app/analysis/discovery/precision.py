@@ -13,7 +13,7 @@ from bushu.analysis.discovery.meanings import cosines, meanings
 from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS, together
 from bushu.analysis.discovery.word_lists import DEGREES, TOPIC_SECTIONS, without_degree
 
-MOST_WORDS, MOST_EXCEPTIONS = 16, 8
+MOST_WORDS, MOST_EXCEPTIONS, _LONGEST_EXCEPTION = 16, 8, 10
 _LEAST_PRECISION, _LEAST_PAIR_PRECISION = 0.8, 0.65
 # A word or an exception that changes its topic by less than this only lengthens the row.
 _LEAST_GAIN, _LEAST_LOSS = 0.005, 0.01
@@ -121,8 +121,9 @@ class RuleMaker:
         synonyms = {*synonyms, *(w for g in lists.groups_of(word, "faults") for w in g.words)}
         hosts = [host for host in hosts if host not in synonyms and without_degree(host) != word]
         if not hosts or (len(word) > 1 and not _KANA.fullmatch(word)):
-            sections = ("products", "names") if word in lists else (*TOPIC_SECTIONS, "names")
-            return {host for host in hosts if lists.groups_of(host, *sections)}
+            is_thing = word in lists and not lists.groups_of(word, "faults")
+            others = ("products",) if is_thing else TOPIC_SECTIONS
+            return {host for host in hosts if lists.groups_of(host, *others, "filler", "names")}
 
         def is_foreign(host: str, cosine: float) -> bool:
             rest = host.removeprefix(word).removesuffix(word)
@@ -136,6 +137,8 @@ class RuleMaker:
     def _denial(self, start: int, end: int) -> str | None:
         text = self._corpus.text
         if self._corpus.lang == "zh":
+            if text[start] == "不" and text[start - 1] == text[start + 1]:  # a question: 好不好
+                return text[start - 1 : end] if text[start + 1] != "是" else None
             found = _DENIED_BEFORE.search(text, max(start - 3, 0), start)
             return text[found.start() : end] if found else None
         found = _DENIED_AFTER.match(text, end)
@@ -179,7 +182,11 @@ class RuleMaker:
         for phrase in sorted(traps, key=lambda phrase: (-len(traps[phrase]), phrase)):
             if len(traps[phrase]) <= _LEAST_LOSS * len(right) or len(chosen) == MOST_EXCEPTIONS:
                 break
-            if any(phrase in term for term in terms) or any(each in phrase for each in chosen):
+            if (
+                len(phrase) > _LONGEST_EXCEPTION
+                or any(phrase in term for term in terms)
+                or any(each in phrase for each in chosen)
+            ):
                 continue
             wrong = (~is_among(np.fromiter(traps[phrase], np.int64), right)).sum()
             lost = is_among(self._corpus.matches(phrase), right).sum()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from bushu.analysis.discovery.corpus import Corpus, corpora, is_among, union
 from bushu.analysis.discovery.meanings import cosines, meanings
 from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS, together
 from bushu.analysis.discovery.spelling import Speller
-from bushu.analysis.discovery.word_lists import TOPIC_SECTIONS
+from bushu.analysis.discovery.word_lists import TOPIC_SECTIONS, Group
 from bushu.analysis.mentions.coded import CodedTexts
 from bushu.analysis.mentions.matching import find_mentions
 from bushu.analysis.records.record import Records
@@ -26,7 +27,8 @@ MOST_SUGGESTIONS = 20
 _MOST_CANDIDATES = 6_000
 # A word's relevance is its cosine with the topic's words, and these on top.
 _SYNONYM_BONUS, _COMPANY_WEIGHT, _GAIN_WEIGHT = 0.4, 0.5, 0.04
-_LEAST_RELEVANCE = 0.45
+_LEAST_RELEVANCE = 0.5
+_PENALTIES = {"things": 0.1, "faults": 0.1, "general": 0.1, "aspects": 0.2, "products": 0.35}
 
 
 class Suggestion(NamedTuple):
@@ -45,6 +47,8 @@ def suggest_words(
 ) -> dict[str, list[Suggestion]]:
     """For each of `topics`, or for all, the likeliest first. One with no words gets none."""
     names = list(codebook.places if topics is None else topics)
+    if not names:
+        return {}
     relevances = {name: Counter[str]() for name in names}
     for corpus in corpora(records, clauses):
         finder, speller = _WordFinder(corpus), Speller(records, clauses, corpus)
@@ -121,12 +125,26 @@ class _WordFinder:
         )
         relevance += _COMPANY_WEIGHT * (beside / (total + 3) - is_caught.mean()).clip(0, 0.5)
         relevance += _GAIN_WEIGHT * np.log((total - beside).clip(0.01))
-        scores = {
-            (self._words[at],): float(relevance[at])
-            for at in np.argsort(-relevance.round(6), kind="stable")[: 4 * most].tolist()
-        }
+        # A word that is listed for something else is seldom a synonym, however near it is.
+        own = {group for terms in rules for group in self._groups(terms)}
+        is_fault = all(terms[1:] or corpus.lists.groups_of(terms[0], "faults") for terms in rules)
+        scores = {}
+        for at in np.argsort(-relevance.round(6), kind="stable")[: 6 * most].tolist():
+            groups = corpus.lists.groups_of(self._words[at], *TOPIC_SECTIONS, "aspects")
+            penalty = min(
+                (
+                    0
+                    if group in own
+                    else _PENALTIES.get(group.section, 0)
+                    + (_PENALTIES["products"] if is_fault and group.section != "faults" else 0)
+                    for group in groups
+                ),
+                default=0,
+            )
+            scores[(self._words[at],)] = float(relevance[at]) - penalty
         for terms in synonyms:
-            scores[terms] = scores.get(terms, _LEAST_RELEVANCE) + _SYNONYM_BONUS
+            usual = _LEAST_RELEVANCE + _GAIN_WEIGHT * log(len(together(corpus, terms)) + 0.01)
+            scores[terms] = max(scores.get(terms, 0), usual) + _SYNONYM_BONUS
         ranked = sorted(scores.items(), key=lambda item: (-round(item[1], 6), item[0]))
         return [
             (terms, score)
@@ -142,34 +160,35 @@ class _WordFinder:
             terms[-1], *PROPERTY_SECTIONS
         ).words
 
+    def _groups(self, terms: list[str]) -> list[Group]:
+        """The lines of the lists that have this word or pair."""
+        lists = self._corpus.lists
+        if not terms[1:]:
+            return lists.groups_of(terms[0], *TOPIC_SECTIONS, "aspects")
+        things, properties = self._sides(terms)
+        return [
+            group
+            for group in lists.groups
+            if any(thing in things and said in properties for thing, said in group.pairs)
+        ]
+
     def _synonyms(self, terms: list[str]) -> Iterator[tuple[str, ...]]:
         """The listed ones that the file has."""
-        corpus = self._corpus
-        groups = corpus.lists.groups_of(terms[0], *TOPIC_SECTIONS)
-        if terms[1:]:
-            things, properties = self._sides(terms)
-            yield from product(filter(corpus.count, things), filter(corpus.count, properties))
-            groups = [
-                group
-                for group in corpus.lists.groups
-                if any(thing in things and said in properties for thing, said in group.pairs)
-            ]
-        for group in groups:
-            yield from ((word,) for word in group.words if corpus.count(word))
+        groups, has = self._groups(terms), self._corpus.count
+        yield from ((word,) for group in groups for word in group.words if has(word))
+        pairs = [list(pair) for group in groups for pair in group.pairs]
+        for things, properties in map(self._sides, [terms, *pairs] if terms[1:] else pairs):
+            yield from product(filter(has, things), filter(has, properties))
 
     def _is_content(self, word: str) -> bool:
         lists = self._corpus.lists
         if lists.groups_of(word, *TOPIC_SECTIONS, "aspects"):
             return True
-        if len(word) < 2 or lists.groups_of(word, "verdicts", "filler"):
+        if len(word) < 2 or lists.groups_of(word, "verdicts", "filler", "names"):
             return False
         if word.isascii():
-            # Anything else may be an account's name or an order's number.
-            return (
-                word.isalpha()
-                and lists.is_known(word)
-                or (word.isalpha() and self._corpus.count(word) > 2)
-            )
+            # Any longer one may be someone's account.
+            return word.isalpha() and (lists.is_known(word) or len(word) <= 4)
         parts = (NOUN, VERB, ADJECTIVE) if self._corpus.lang == "zh" else (NOUN,)
         is_loanword = all("ァ" <= character <= "ー" for character in word)
         return word in lists or lists.part_of_speech(word) in parts or is_loanword

@@ -12,13 +12,13 @@ from bushu.lexicon.vocabulary import ADJECTIVE, NOUN, VERB
 
 _MOST_WORDS = 600
 # A word counts in full when it is this many times commoner than in general text.
-_FULL_OVERUSE = 100
+_FULL_OVERUSE = 40
 # A phrase takes the place of a word that has this proportion of its occurrences in it.
 _BOUND_PROPORTION = 0.6
 # Anything but a noun is a topic only if this proportion of its clauses are complaints.
 _COMPLAINT_PROPORTION = 0.7
-_HAN = re.compile("[\u3400-\u9fff]")
-_KATAKANA = re.compile("[ァ-ヺ][ァ-ヺー]{2,}")
+_KATAKANA = "[ァ-ヺ][ァ-ヺー]{2,}"
+_NUMERALS = frozenset("一二三四五六七八九十百千万数何")
 _FUNCTION_CHARACTERS = frozenset(
     "的了着过是在有和与跟及或我你您他她它们这那哪啥谁么吗呢吧啊呀啦嘛哦哈哎唉呵也都很太就还又再才"
     "最更挺真好不没无非未别把被让给从对向比为以而但却得地所之其此该各每某个些点次一二两三四五六七"
@@ -50,6 +50,10 @@ def unlisted_words(corpus: Corpus, fewest_texts: int) -> list[Unlisted]:
     return sorted(found.values(), key=lambda each: (-each.texts, each.word))[:_MOST_WORDS]
 
 
+def is_han(character: str) -> bool:
+    return "\u3400" <= character <= "\u9fff"
+
+
 def _phrases(corpus: Corpus, fewest_texts: int) -> Iterator[tuple[str, Unlisted]]:
     """Each word that seldom stands without one neighbour, and the two together.
 
@@ -67,8 +71,11 @@ def _phrases(corpus: Corpus, fewest_texts: int) -> Iterator[tuple[str, Unlisted]
         phrase = "".join(words)
         if not all(_is_part(corpus, word) for word in words) or words[0] == words[1]:
             continue
-        # Two characters that are no complaint are most often a name.
-        if len(phrase) > 2 or corpus.lang == "ja" or _is_complaint(corpus, phrase):
+        # Unless it is a complaint, anything but a compound of nouns is a name or a turn of speech.
+        are_nouns = all(
+            len(word) > 1 or corpus.lists.part_of_speech(word) == NOUN for word in words
+        )
+        if (are_nouns and len(phrase) > 2) or _is_complaint(corpus, phrase):
             own = Unlisted(phrase, corpus.text_count(corpus.matches(phrase)), 1, True)
             yield from ((word, own) for word in bound if word not in corpus.lists)
 
@@ -78,18 +85,20 @@ def _is_part(corpus: Corpus, word: str) -> bool:
     if lists.groups_of(word, "verdicts", "names", "faults", "properties", "products"):
         return False
     if len(word) == 1:
-        return bool(_HAN.match(word)) and (corpus.lang == "ja" or word not in _FUNCTION_CHARACTERS)
+        return is_han(word) and word not in (
+            _NUMERALS if corpus.lang == "ja" else _FUNCTION_CHARACTERS
+        )
     return bool(lists.groups_of(word, "things", "aspects")) or _is_noun(corpus, word)
 
 
 def _is_noun(corpus: Corpus, word: str) -> bool:
     lists = corpus.lists
-    if _KATAKANA.fullmatch(word) and not lists.is_known(word):
+    if re.fullmatch(_KATAKANA, word) and not lists.is_known(word):
         halves = ((word[:at], word[at:]) for at in range(2, len(word) - 1))
         return any(all(lists.part_of_speech(half) == NOUN for half in own) for own in halves)
     # With one character and its kana, a Japanese word is nearly always a form of a verb.
-    is_full = len(_HAN.findall(word)) > 1 or bool(_KATAKANA.search(word))
-    return is_full and lists.part_of_speech(word) == NOUN and word[0] not in _FUNCTION_CHARACTERS
+    is_full = sum(map(is_han, word)) > 1 or bool(re.search(_KATAKANA, word))
+    return is_full and lists.part_of_speech(word) == NOUN and word[0] not in _NUMERALS
 
 
 def _is_predicate(corpus: Corpus, word: str) -> bool:

@@ -46,7 +46,7 @@ class Group(NamedTuple):
     pairs: tuple[tuple[str, str], ...] = ()
     # The built-in topic that says the same. For a property, a word of the one that does.
     restates: str = ""
-    # The built-in topic that it most likely belongs under.
+    # The built-in topic that it most likely belongs under, or the first word of such a thing.
     parent: str = ""
 
 
