@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -22,10 +21,10 @@ with open(sys.argv[2], encoding="utf-8", newline="") as file:
     texts = [row["text"] for row in csv.DictReader(file)]
 classifier = bushu.load(sys.argv[1])
 classifier.predict(texts[:1])
-started = time.perf_counter()
+started = time.process_time()
 for start in range(0, len(texts), 2000):
     classifier.predict(texts[start : start + 2000])
-print(time.perf_counter() - started)
+print(time.process_time() - started)
 """
 # What fastText needs before it can read the CSV: a text a line, with spaces between its characters.
 SPACING = """
@@ -38,10 +37,10 @@ with open(sys.argv[1], encoding="utf-8", newline="") as file:
 
 
 def seconds(cores: int, output: Path, *command: object) -> float:
-    """The wall time of a command, with its stdout in `output`."""
+    """With its stdout in `output`. On one core it is CPU time, which other work disturbs less."""
     chosen = sorted(os.sched_getaffinity(0))[:cores]
     with output.open("wb") as file:
-        started = time.perf_counter()
+        before = os.times()
         subprocess.run(
             list(map(str, command)),
             stdout=file,
@@ -49,7 +48,8 @@ def seconds(cores: int, output: Path, *command: object) -> float:
             check=True,
             preexec_fn=lambda: os.sched_setaffinity(0, chosen),
         )
-        return time.perf_counter() - started
+    _, _, user, system, wall = (now - then for now, then in zip(os.times(), before, strict=True))
+    return user + system if cores == 1 else wall
 
 
 def trained_models(data: Path, name: str, folder: Path) -> tuple[Path, Path]:
@@ -74,7 +74,7 @@ def measure(ours: Path, theirs: Path, table: Path) -> dict[str, float]:
         "one": seconds(1, log, *predict),
         "two": seconds(2, log, *predict),
         "spacing": seconds(1, spaced, sys.executable, "-c", SPACING, table),
-        "fastText": seconds(2, log, "fasttext", "predict-prob", theirs, spaced),
+        "fastText": seconds(1, log, "fasttext", "predict-prob", theirs, spaced),
     }
 
 

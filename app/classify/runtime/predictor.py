@@ -69,7 +69,9 @@ class Predictor:
     @property
     def threads(self) -> int:
         """How many are worth using on a stream of batches."""
-        return usable_cores() if self._scorer.scales_with_threads else 1
+        cores = usable_cores() if self._scorer.scales_with_threads else 1
+        # With one to spare, no core is idle while a thread waits for the GIL.
+        return cores + (cores > 1)
 
     @property
     def affordable_explanations(self) -> int:
