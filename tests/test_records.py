@@ -114,6 +114,26 @@ def test_notices_and_marks_are_left_out_and_keep_their_text():
     assert [record.text for record in records] == PLACEHOLDERS
 
 
+def test_an_unknown_notice_is_told_by_its_recurring():
+    notices = [
+        "这位客官行色匆匆，一个字也没写",
+        "このクチコミは事務局の判断で現在ご覧いただけません",
+    ]
+    opinions = [
+        "系统默认好评，其实很差",
+        "评论功能没法用",
+        "用户体验很好，给五星",
+        "レビューが書けません",
+    ]
+    found = reasons({"text": (notices + opinions) * 3})
+    assert found == (["placeholder"] * 2 + [None] * 4) * 3
+
+
+def test_a_chat_programs_own_lines_are_told_by_their_type():
+    table = {"Type": [1, 10000, 1], "StrContent": [ZH[0], "你领取了阿芳的红包", ZH[1]]}
+    assert reasons(table) == [None, "placeholder", None]
+
+
 def test_a_customer_who_uses_the_same_words_is_counted():
     records = read({"text": OPINIONS})
     assert [record.text for record in records if record.left_out] == []
@@ -137,6 +157,10 @@ def test_a_customer_who_uses_the_same_words_is_counted():
         ("狭い オーナーからの返信: ご来店ありがとうございました", "狭い"),
         ("狭い\n■店舗より：この度は申し訳ございません", "狭い"),
         ("落ちる\nDeveloper Response: fixed in 2.1", "落ちる"),
+        ("客户：还没发货\n客服：马上安排\n客户：太慢了", "还没发货\n太慢了"),
+        ("お客様: 届かない オペレーター: 確認します", "届かない"),
+        ("漏水\n卖家：亲，给您补发", "漏水"),
+        ("物流：很快\n客服：不理人", None),
         ("问了半天，客服回复：不能退。太差了", None),
         ("商家回复：不退不换。真是无语", None),
         ("商家回复很快，态度好", None),

@@ -29,13 +29,21 @@ _REPLY = re.compile(
     rf"(?P<open>[\[【(（<＜《〈「■◆●▼→↳][ 　]*)?(?:(?P<label>{_LABEL})|{_BARE_LABEL})"
     rf"(?:{_WHEN})?[ 　]*(?P<close>[:：\]】)）>＞》〉」]+|\r?\n|(?<=[ 　]))"
 )
-# Every label has one of these and few texts do. Each branch begins with a plain character, which
-# makes the search many times quicker than one for a label.
+# Every label and turn has one of these, and few texts do. Each branch begins with a plain
+# character, which makes the search many times quicker than one for a label.
 LABEL_CUE = re.compile(
     "回[复覆復应應评評答]|答[复覆]|反[馈饋]|解[释釋]|返[信答事]|コメント|メッセージ|より[:：】\n]"
-    "|Re(?:sponse|ply)| re(?:sponse|ply)"
+    "|Re(?:sponse|ply)| re(?:sponse|ply)|:|："
 )
 GREETING_CUE = re.compile("您|ござい")
+# A whole conversation in one cell, with the speaker before each turn.
+_TURN = re.compile(
+    r"(?:^|(?<=[\s。！？|]))(?:\[[\d\-/: ]{4,20}\] ?)?(?:(?P<staff>客服|坐席|商家|[卖賣]家|店家"
+    "|[机機]器人|オペレーター?|担当者?|スタッフ|店員|ショップ|Agent|OP)|客[户戶人]|[顾顧]客"
+    r"|用[户戶]|[买買]家|[访訪]客|お客様|ユーザー|購入者|Customer|User|CU)(?:小\w|\d{1,6}"
+    r"|[(（][^)）\n]{1,20}[)）])? ?[:：]"
+)
+_POLITE = re.compile("您|ござい|いたします|ください")
 _MOST_LABELS = 20
 _SEPARATORS = " \t\r\n　|｜/-—─="
 _FOLLOW_UP = re.compile(
@@ -79,6 +87,7 @@ def without_reply(text: str) -> str:
     """The customer's part of a cell: all before a reply, and any follow-up after it."""
     if not LABEL_CUE.search(text):
         return text
+    text = _without_staff_turns(text)
     kept, start = [], 0
     for label in islice(_REPLY.finditer(text), _MOST_LABELS):
         if label.start() < start or not _begins_reply(text, label):
@@ -92,6 +101,18 @@ def without_reply(text: str) -> str:
         part.rstrip(_SEPARATORS).removesuffix("<br>").strip() for part in [*kept, text[start:]]
     )
     return "\n".join(filter(None, parts))
+
+
+def _without_staff_turns(text: str) -> str:
+    turns = list(_TURN.finditer(text))
+    ends = [*(turn.start() for turn in turns[1:]), len(text)]
+    said = [(turn["staff"], text[turn.end() : end]) for turn, end in zip(turns, ends, strict=False)]
+    by_staff = [words for staff, words in said if staff]
+    # A review may go point by point, as in 客服：很热情, and then no customer is named.
+    if not by_staff or (len(by_staff) == len(said) and not _POLITE.search(by_staff[0])):
+        return text
+    parts = [text[: turns[0].start()], *(words for staff, words in said if not staff)]
+    return "\n".join(filter(None, map(str.strip, parts)))
 
 
 def _begins_reply(text: str, label: re.Match[str]) -> bool:

@@ -10,7 +10,7 @@ from bushu.datasets.text.normalise import chinese_folding
 
 # Every notice has one of these as it is written, and few reviews do.
 _CUES = """
-    评价 评论 评语 评分 点评 留言 默认 自动 系统 用户 买家 该顾客 该客 很懒 删除 隐藏 折叠 屏蔽 評價
+    评价 评论 评语 评分 点评 留言 默认 自动 系统 用户 买家 该顾客 这位 這位 该客 很懒 删除 隐藏 折叠 屏蔽 評價
     評論 評語 評分 點評 默認 預設 自動 系統 用戶 買家 該顧客 該客 很懶 刪除 隱藏 折疊 使用者 审核
     撤回 会话 对话 通话 给出 访客 转接 违规 红包 未填 不予 群聊 聊天 招呼 拍了拍 消息类型 審核 收回
     會話 對話 通話 給出 訪客 轉接 違規 群組 已傳送 此內容 此内容 该内容 該內容 評価 コメント
@@ -138,9 +138,46 @@ _OF_A_CHAT = (
 )
 _NOTICE = any_of(*_IN_PLACE_OF_A_REVIEW, *_DELETED_OR_HIDDEN, *_OF_A_CHAT)
 
+# Customers do not speak of themselves, or of their own review, as a third party does.
+_IN_THE_THIRD_PERSON = any_of(
+    f"(?:{_THIS_WRITER}(?![端界体名群经])|{_WRITER}(?:[未没暂尚仅只]"
+    f"|[很太][忙懒])).{{0,14}}(?:{_REVIEW}|好评|评分|打了?分|星等?|看法|文字|片语"
+    "|点了?个?赞)(?:内容)?",
+    f"[该此本]条?{_REVIEW}(?:为系统.{{2,6}}|由系统.{{2,8}}|仅.{{2,4}}可见|已[由被].{{2,4}}下架)"
+    f"|{_REVIEW}(?:内容)?为空",
+    "(?:.{0,12}[未没无].{1,6})?(?:系统|平台)已?(?:自动|代为|默认).{0,4}(?:好评|评价)",
+    f"(?:この)?(?:投稿者|購入者|ユーザー|宿泊者|回答者)は.{{0,8}}{_POST_JA}(?:を省略しました"
+    f"|のみ.{{1,4}}ました)",
+    f"(?:この{_POST_JA}には?|.{{0,8}}のみ.{{0,8}})?{_TEXT_JA}(?:の(?:投稿|記入"
+    f"|入力))?[はが](?:{_ABSENT_JA}|ついていません|省略され(?:ました|ています))",
+    f"{_CAUSE_JA}削除された{_POST_JA}です|{_POST_JA}が削除されています|.{{0,12}}ため自動評価",
+)
+_LIKE_A_NOTICE = any_of(
+    f"(?:(?:该|此|这位|这个|本)(?:{_WRITER}|客官|亲|小主|朋友)"
+    f"|{_WRITER}(?=[未没暂很太已仅只选觉]))(?=.*(?:[评写说星赞]|留[下言]|文字|内容))",
+    f"(?:很?抱歉)?(?:[该此本原]|这[条则篇])[条则篇]?{_POST}.*(?:[已未无没暂仅]|不[予再]|违|审核"
+    "|系统)",
+    f"{_POST}.*(?:违反|违规|敏感|审核|仅.*可见)|.*(?:默认|预设|(?:系统|平台).*自动).*[评星]",
+    f"(?:この|こちらの|本|当)(?:{_WRITER_JA}(?=.*(?:{_POST_JA}|記入))"
+    f"|{_POST_JA})[はにの].*(?:ません|なし|のみ|削除|非表示|非公開|自動)",
+    f"(?=.*(?:{_POST_JA}|本文)).*(?:規約|ガイドライン|掲載基準|システム.*自動|自動.*評価|未入力"
+    "|未記入|省略|評価のみ)",
+)
+_LIKE_A_CUSTOMER = any_of(
+    "[我但却差烂坑骗吗吧]|其实|居然|竟然|结果|可是|不过|没法|太[^忙懒]|凭什么|为什么",
+    "私|けど|でも|のに|ですが|困|最悪|残念|ひど|勝手|思|ほしい|欲しい",
+)
+
 
 def is_notice(letters: str) -> bool:
     """`letters` is a folded line without its punctuation and spaces."""
     if _NOTICE_PAIR.search(letters) and not _NOTICE_WORD.sub("", letters):
         return True
+    if _IN_THE_THIRD_PERSON.fullmatch(letters) and not _LIKE_A_CUSTOMER.search(letters):
+        return True
     return bool(_NOTICE.fullmatch(letters))
+
+
+def resembles_notice(letters: str) -> bool:
+    """A looser test, for a wording that is not known here but that many rows have."""
+    return bool(_LIKE_A_NOTICE.match(letters)) and not _LIKE_A_CUSTOMER.search(letters)

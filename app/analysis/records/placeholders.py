@@ -2,12 +2,14 @@
 
 import html
 import re
+from collections import Counter
 from functools import lru_cache
 
-from bushu.analysis.records.notices import NOTICE_CUE, any_of, fold, is_notice
+from bushu.analysis.records.notices import NOTICE_CUE, any_of, fold, is_notice, resembles_notice
 from bushu.datasets.text.normalise import normalise
 
 _LONGEST_NOTICE, _MOST_LINES = 160, 50
+_FEWEST_RECURRENCES = 3
 
 _MARK = any_of(
     "空|空白|空值|空欄|已?[跳略]过|未(?:投稿|填写?|填答|作答|回答|答|选择?|提供|录入|記入|入力"
@@ -86,6 +88,18 @@ def without_placeholders(cell: str) -> str:
     )
     kept = list(map(_without_notice, lines))
     return cell if kept == lines else "\n".join(filter(None, kept))
+
+
+def recurring_notices(cells: list[str]) -> set[str]:
+    """The cells that several rows have word for word, and that read like a notice."""
+    recurring = (cell for cell, rows in Counter(cells).items() if rows >= _FEWEST_RECURRENCES)
+    return {
+        cell
+        for cell in recurring
+        if len(cell) <= _LONGEST_NOTICE
+        and without_placeholders(cell) == cell
+        and resembles_notice(_letters(fold(normalise(cell))))
+    }
 
 
 def is_non_answer(text: str) -> bool:

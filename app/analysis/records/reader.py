@@ -16,7 +16,7 @@ from bushu.analysis.records.ratings import rating_column
 from bushu.analysis.records.record import EMPTY, Record, Records
 from bushu.analysis.records.repeats import Repeats, is_long
 from bushu.analysis.records.speakers import Speakers
-from bushu.analysis.records.words import Words, unread_columns, words_of
+from bushu.analysis.records.words import Words, WordsReader, unread_columns
 from bushu.core.errors import BushuError
 from bushu.core.messages import Counted, Listed, Message, Notify, Option
 from bushu.tables import Row, Table, find_column
@@ -65,6 +65,7 @@ class RecordReader:
         self._questions: Questions = Questions(
             table, notify, earlier._questions if earlier else None
         )
+        self._words = WordsReader(table)
         self._speakers = Speakers(table, notify)
         self._repeats: Repeats = Repeats(table, earlier._repeats if earlier else None)
         indices = (find_column(table, name, Option("by")) for name in options.by)
@@ -79,7 +80,7 @@ class RecordReader:
         names = tuple(column.name for column in self._groups)
         self.by: tuple[str, ...] = earlier.by if earlier else names
         unasked = [("",) * len(table.text_columns)] * len(table.sample)
-        self._tell_language(words_of(table, table.sample, unasked))
+        self._tell_language(self._words.read(table.sample, unasked))
 
     @property
     def columns(self) -> ColumnNames:
@@ -90,7 +91,7 @@ class RecordReader:
         """A record for each row."""
         if not rows:
             return Records([], self.by)
-        words = words_of(self._table, rows, self._questions.of(rows))
+        words = self._words.read(rows, self._questions.of(rows))
         self._tell_language(words)
         texts, reasons, answers = words
         usual = self._lang or "zh"
@@ -136,8 +137,7 @@ class RecordReader:
         """The first reason that holds: whose words they are, a repeat, and then the language."""
         if self._options.count_all:
             return [EMPTY if reason == EMPTY else None for reason in reasons]
-        if speakers := self._speakers.left_out(rows):
-            reasons = [own or by_role for own, by_role in zip(reasons, speakers, strict=True)]
+        reasons = self._speakers.left_out(rows, reasons)
         for at in self._repeats.duplicates(rows, texts):
             reasons[at] = reasons[at] or "duplicate"
         return [

@@ -42,28 +42,35 @@ _STAFF = re.compile(
     "|account|shop|merchant|owner|teammate|customerservice"
 )
 _SYSTEM = re.compile("system|系[统統](?:消息|通知|提示)?|システム(?:メッセージ|通知)?")
+# As a type, a bare "system" may be what a complaint is about.
+_SYSTEM_MESSAGE = re.compile("systemmessage|系[统統](?:消息|通知|提示)|システム(?:メッセージ|通知)")
 _CUSTOMER = re.compile(
     r"(?:客[户戶人]?|[顾顧]客|[用][户戶]|[买買]家|[访訪]客|[游遊]客|消[费費]者|[会會][员員]|使用者"
     r"|[对對]方|お客(?:様|さま)|ユーザー?|エンドユーザー?|カスタマー|利用者|購入者|訪問者|相談者"
     r"|ゲスト|customer|(?:end)?user|visitor|client|buyer|guest|contact|requester|cu)[a-z]?\d*"
 )
+_KIND = re.compile(
+    "(?:msg|message|local)?type(?:name)?|(?:消息|[讯訊]息)[类類]型|メッセージ(?:タイプ|種別)"
+)
+_WECHAT_SYSTEM_TYPES = ("10000", "10002")
+
+Reading = Callable[[str], str | None]
 
 
 class Speakers:
+    """Tells the turns of staff by who speaks, and the program's own by the type of message."""
+
     def __init__(self, table: Table, notify: Notify) -> None:
-        self._column: Column | None = None
-        self._reason: Callable[[str], str | None] = _by_name
-        # A column of roles is surer than one of names.
-        found = [
-            (len(set(table.values(index))), index, reason)
-            for index in range(len(table.header))
-            if index not in table.text_columns and (reason := _reading_of(table, index))
-        ]
-        if not found:
+        others = [index for index in range(len(table.header)) if index not in table.text_columns]
+        kinds = [index for index in others if _KIND.fullmatch(name_key(table.header[index]))]
+        self._columns: list[tuple[Column, Reading]] = [(Column(table, c), _by_kind) for c in kinds]
+        readings = {index: reading for index in others if (reading := _reading_of(table, index))}
+        if not readings:
             return
-        _, index, self._reason = min(found, key=lambda each: each[:2])
-        self._column = Column(table, index)
-        if speakers := list(filter(self._reason, dict.fromkeys(table.values(index)))):
+        # A column of roles is surer than one of names.
+        index = min(readings, key=lambda column: len(set(table.values(column))))
+        self._columns.append((Column(table, index), readings[index]))
+        if speakers := list(filter(readings[index], dict.fromkeys(table.values(index)))):
             notify(
                 Message(
                     "{source}: the speaker is in {columns}, and the turns of {speakers} are not "
@@ -74,12 +81,15 @@ class Speakers:
                 )
             )
 
-    def left_out(self, rows: list[Row]) -> list[str | None] | None:
-        """For each row, why it is no customer's turn. None for a table that names no speakers."""
-        return list(map(self._reason, self._column.cells(rows))) if self._column else None
+    def left_out(self, rows: list[Row], reasons: list[str | None]) -> list[str | None]:
+        """`reasons`, with one added for each other row that is no customer's turn."""
+        for column, reading in self._columns:
+            cells = column.cells(rows)
+            reasons = [own or reading(cell) for own, cell in zip(reasons, cells, strict=True)]
+        return reasons
 
 
-def _reading_of(table: Table, column: int) -> Callable[[str], str | None] | None:
+def _reading_of(table: Table, column: int) -> Reading | None:
     key = name_key(table.header[column])
     cells = set(table.values(column))
     if _IS_STAFF.fullmatch(key) or _DIRECTION.fullmatch(key):
@@ -112,3 +122,9 @@ def _by_flag(cell: str) -> str | None:
 @lru_cache(maxsize=16)
 def _by_direction(cell: str) -> str | None:
     return "staff" if _OUTGOING.fullmatch(name_key(cell)) else None
+
+
+@lru_cache(maxsize=256)
+def _by_kind(cell: str) -> str | None:
+    is_system = cell in _WECHAT_SYSTEM_TYPES or _SYSTEM_MESSAGE.fullmatch(name_key(cell))
+    return "placeholder" if is_system else None

@@ -19,7 +19,7 @@ def letters_of(text: str) -> str:
 
 
 def without_near_copies(texts: Iterable[str], known: Iterable[str]) -> Iterator[str]:
-    """Those of the normalised `texts` that are not near one before them, nor near one of `known`."""
+    """Those of the normalised `texts` that are near neither an earlier one nor one of `known`."""
     holders: defaultdict[str, list[int]] = defaultdict(list)
     sizes: list[int] = []
 
