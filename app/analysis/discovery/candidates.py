@@ -39,7 +39,7 @@ def find_candidates(
 ) -> list[Candidate]:
     listed = list(_of_concepts(corpus, concepts, attachments))
     taken = {pair for candidate in listed for pair in candidate.pairs}
-    things = [concept for concept in concepts if not concept.is_fault]
+    things = [concept for concept in concepts if concept.weight and not concept.is_fault]
     things += [
         Concept(group, list(group.words), 0)
         for group in corpus.lists.groups
@@ -90,18 +90,17 @@ def _of_concepts(
 def _of_pairs(
     corpus: Corpus, thing: Concept, attachments: Attachments, taken: set[Pair]
 ) -> list[Candidate]:
-    lists, by_property = corpus.lists, defaultdict[Group, list[Pair]](list)
+    # Having few, having none and wanting some are one topic, which the commonest names.
+    families: dict[str, dict[Group, list[Pair]]] = defaultdict(lambda: defaultdict(list))
     for word in thing.words:
         for said in attachments.said_of(word):
-            if (word, said) not in taken and lists.groups_of(said, "properties"):
-                by_property[lists.group(said, "properties")].append((word, said))
-    for group in [group for group in by_property if group.restates]:
-        # Having few and having none are one topic, named by the commoner.
-        other = lists.group(group.restates, "properties")
-        fewer, more = sorted(
-            [group, other], key=lambda g: len(attachments.clauses(*by_property[g]))
-        )
-        by_property[more] += by_property.pop(fewer)
+            if (word, said) not in taken and corpus.lists.groups_of(said, "properties"):
+                group = corpus.lists.group(said, "properties")
+                families[group.restates or group.words[0]][group].append((word, said))
+    by_property = {
+        max(own, key=lambda group: len(attachments.clauses(*own[group]))): sum(own.values(), [])
+        for own in families.values()
+    }
     complaints = corpus.is_complaint[thing.clauses(corpus)].sum() if by_property else 0
     complaints = min(complaints, _COMMON_PAIR * corpus.texts / TELLING_PROPORTION)
     found = []

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bushu.analysis.discovery.compounds import is_han
 from bushu.analysis.discovery.corpus import Corpus, Indices, union
 from bushu.analysis.discovery.meanings import cosines, meanings
-from bushu.analysis.discovery.unlisted import Unlisted, is_han, unlisted_words
+from bushu.analysis.discovery.unlisted import Unlisted, unlisted_words
 from bushu.analysis.discovery.word_lists import TOPIC_SECTIONS, Group
 
 _UNLISTED = Group("things", "", ())
@@ -45,8 +46,7 @@ class Concept:
 def find_concepts(corpus: Corpus, fewest_texts: int) -> list[Concept]:
     listed = _listed_concepts(corpus)
     unlisted = _unlisted_concepts(corpus, listed, fewest_texts)
-    products = [each for each in listed if each.group.section == "products"]
-    for concept in _subjects(corpus, products, unlisted):
+    for concept in _subjects(corpus, [*listed, *unlisted]):
         concept.weight = 0
     return [*listed, *unlisted]
 
@@ -64,7 +64,7 @@ def _listed_concepts(corpus: Corpus) -> list[Concept]:
         others = (each for each in group.words if each != word and each not in group.ambiguous)
         return sum(map(corpus.count, others))
 
-    for word in filter(lists.__contains__, corpus.words):
+    for word in (each for each in corpus.words if each in lists and corpus.count(each)):
         fitting = [
             group
             for group in lists.groups_of(word, *TOPIC_SECTIONS)
@@ -84,7 +84,7 @@ def _weight(group: Group) -> float:
 def _unlisted_concepts(corpus: Corpus, listed: list[Concept], fewest_texts: int) -> list[Concept]:
     """A word joins the thing whose commonest word it is near, or else is a concept of its own."""
     things = [concept for concept in listed if concept.words and not concept.is_fault]
-    unlisted, meaning = unlisted_words(corpus, fewest_texts), meanings(corpus.lang)
+    unlisted, meaning = unlisted_words(corpus), meanings(corpus.lang)
     heads = [*(concept.words[0] for concept in things), *(each.word for each in unlisted)]
     vectors = meaning.vectors(heads)
     own = vectors[len(things) :]
@@ -123,21 +123,32 @@ def _are_synonyms(corpus: Corpus, unlisted: Unlisted, head: str, cosine: float) 
     return not are_siblings and (cosine >= _VERY_NEAR or shares_stem)
 
 
-def _subjects(corpus: Corpus, products: list[Concept], unlisted: list[Concept]) -> list[Concept]:
+def _subjects(corpus: Corpus, concepts: list[Concept]) -> list[Concept]:
     """What the whole file is about. In a phone's reviews, headphones are a topic but not phones."""
-    texts = {concept: corpus.text_count(concept.clauses(corpus)) for concept in products}
-    least = max(_SUBJECT_PROPORTION * corpus.texts, max(texts.values(), default=0) / 3)
+    texts = {
+        each: corpus.text_count(each.clauses(corpus)) for each in concepts if not each.is_fault
+    }
+    products = [each for each in texts if each.group.section == "products"]
+    counts = [texts[each] for each in products]
+    product_words = tuple(word for each in products for word in each.words)
 
     def is_subject(concept: Concept) -> bool:
-        pointed = _pointed_proportion(corpus, concept)
-        if texts.get(concept, 0) < least:
-            return pointed >= _POINTED_PROPORTION
-        return pointed >= _POINTED_PROPORTION / 5 or 2 * texts[concept] > sum(texts.values())
+        tokens = union([corpus.tokens(word) for word in concept.words])
+        # A few tokens tell little.
+        pointed = _pointed(corpus, tokens) / (len(tokens) + 5)
+        is_common = texts[concept] >= _SUBJECT_PROPORTION * corpus.texts
+        if concept in products and is_common and 3 * texts[concept] >= max(counts):
+            return pointed >= _POINTED_PROPORTION / 5 or 3 * texts[concept] > sum(counts)
+        if concept.group is _UNLISTED:
+            # A brand stands before its product.
+            brands = (corpus.text.startswith(product_words, end) for end in corpus.ends[tokens])
+            pointed = max(pointed, sum(brands) / (len(tokens) + 5) / 3)
+        return pointed >= _POINTED_PROPORTION * (0.6 if is_common else 1)
 
-    return list(filter(is_subject, [*products, *unlisted]))
+    return list(filter(is_subject, texts))
 
 
-def _pointed_proportion(corpus: Corpus, concept: Concept) -> float:
-    starts = union([corpus.places(word)[0] for word in concept.words]).tolist()
-    before = (corpus.text[max(start - 5, 0) : start].rstrip() for start in starts)
-    return sum(text.endswith(_POINTERS[corpus.lang]) for text in before) / (len(starts) + 5)
+def _pointed(corpus: Corpus, tokens: Indices) -> int:
+    """How many of them follow a word such as "this"."""
+    before = (corpus.text[max(at - 5, 0) : at].rstrip() for at in corpus.starts[tokens].tolist())
+    return sum(text.endswith(_POINTERS[corpus.lang]) for text in before)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bushu.analysis.clauses.table import NEGATIVE, POSITIVE, Clauses
 from bushu.analysis.codebook.rules import forms_of
+from bushu.analysis.discovery.compounds import compound_starts
 from bushu.analysis.discovery.word_lists import word_lists
 from bushu.analysis.records.record import Records
 from bushu.datasets.text.characters import GAP, SPACE, Characters, in_chunks
@@ -24,6 +25,7 @@ class Corpus:
     Attributes:
         text: The folded clauses end to end. A place is an index into it.
         words: The distinct words, where a listed word stands for all its forms.
+        compounds: The words that were joined from pieces.
         starts, ends, word_of, clause_of: For each token.
         record_of, is_complaint, is_praise: For each clause. A request counts as a complaint.
     """
@@ -44,17 +46,10 @@ class Corpus:
         bounds = np.flatnonzero(np.concatenate([[True] * GAP, *(each[GAP:] for each in split)]))
         is_token = characters.kinds[bounds[:-1]] != SPACE
         self.starts, self.ends = bounds[:-1][is_token], bounds[1:][is_token]
-        self.clause_of = self.clause_at(self.starts)
-        tokens: dict[str, int] = {}
-        spans = map(slice, self.starts.tolist(), self.ends.tolist())
-        spelt = [tokens.setdefault(each, len(tokens)) for each in map(self.text.__getitem__, spans)]
         self.numbers: dict[str, int] = {}
-        lemmas = [
-            self.numbers.setdefault(lemma, len(self.numbers))
-            for lemma in map(self.lists.lemma, tokens)
-        ]
-        self.words = list(self.numbers)
-        self.word_of = np.array(lemmas, np.int64)[np.array(spelt, np.int64)]
+        self.word_of = self._numbered(self.starts, self.ends)
+        self.compounds = self._join_compounds()
+        self.words, self.clause_of = list(self.numbers), self.clause_at(self.starts)
         self._by_word = np.argsort(self.word_of, kind="stable")
         self._firsts = np.searchsorted(self.word_of[self._by_word], np.arange(len(self.words) + 1))
         self._places: dict[str, tuple[Indices, Indices]] = {}
@@ -74,9 +69,7 @@ class Corpus:
         return self._by_word[self._firsts[number] : self._firsts[number + 1]]
 
     def clauses(self, word: str) -> Indices:
-        """Those that have it as a word of its own, or as several."""
-        if word not in self.numbers:
-            return self.matches(word) if len(word) > 1 else NOTHING
+        """Those that have it as a word of its own."""
         return distinct(self.clause_of[self.tokens(word)])
 
     def spelling(self, token: int) -> str:
@@ -108,6 +101,31 @@ class Corpus:
     def matches(self, term: str) -> Indices:
         """The clauses of those places."""
         return distinct(self.clause_at(self.places(term)[0]))
+
+    def _numbered(self, starts: Indices, ends: Indices) -> Indices:
+        """The number of each span's word. A new word gains one."""
+        spellings: dict[str, int] = {}
+        spans = map(self.text.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+        spelt = [spellings.setdefault(each, len(spellings)) for each in spans]
+        lemmas = map(self.lists.lemma, spellings)
+        numbers = [self.numbers.setdefault(lemma, len(self.numbers)) for lemma in lemmas]
+        return np.array(numbers, np.int64)[np.array(spelt, np.int64)]
+
+    def _join_compounds(self) -> set[str]:
+        firsts = compound_starts(
+            self.lists,
+            list(self.numbers),
+            self.word_of,
+            self.ends[:-1] == self.starts[1:],
+            self.is_complaint[self.clause_at(self.starts)],
+        )
+        is_inner = np.zeros(len(self.starts), bool)
+        is_inner[firsts + 1] = True
+        self.starts, self.ends = self.starts[~is_inner], self.ends[~np.roll(is_inner, -1)]
+        is_joined, self.word_of = np.roll(is_inner, -1)[~is_inner], self.word_of[~is_inner]
+        self.word_of[is_joined] = self._numbered(self.starts[is_joined], self.ends[is_joined])
+        words = list(self.numbers)
+        return {words[number] for number in np.unique(self.word_of[is_joined])}
 
     def _find(self, form: str) -> Indices:
         order, keys = self._by_character

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from bushu.analysis.discovery.choosing import Choice
+from bushu.analysis.discovery.compounds import is_han
 from bushu.analysis.discovery.corpus import Corpus, is_among, union
 from bushu.analysis.discovery.spelling import Speller
-from bushu.analysis.discovery.unlisted import is_han
 from bushu.analysis.discovery.word_lists import Section
 from bushu.lexicon.vocabulary import NOUN
 
@@ -35,6 +35,8 @@ def names_for(choice: Choice, corpus: Corpus, speller: Speller) -> Iterator[str]
     if None not in parts:
         yield (thing and speller.word(thing)).join(map(str, parts))
     first, *others = ("".join(map(speller.word, terms)) for terms in choice.rules.words)
+    if (listed := choice.candidate.group.name) and "{}" not in listed and speller.name(listed):
+        yield str(speller.name(listed))
     yield first
     yield from (_BOTH[corpus.lang].format(first, other) for other in others)
     yield _ABOUT[corpus.lang].format(first)
@@ -60,15 +62,17 @@ def _fault_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
     template, rules = choice.candidate.group.name, choice.rules
     spelt = "".join(term for terms in rules.words for term in terms)
     # A few words that have nothing of the list's name may mean something else in this file.
-    if len(rules.words) < _TRUSTED_WORDS and not any(is_han(c) and c in spelt for c in template):
-        terms = rules.words[0]
+    terms, typical = rules.words[0], choice.candidate.group.words[:_TRUSTED_WORDS]
+    is_echoed = terms[0] in typical or any(is_han(each) and each in spelt for each in template)
+    if len(rules.words) < _TRUSTED_WORDS and not is_echoed:
         template = ("が" if corpus.lang == "ja" else "").join(terms) if len(spelt) > 1 else template
     if "{}" not in template:
         return template, ""
     present = np.unique(corpus.word_of[is_among(corpus.clause_of, rules.clauses)]).tolist()
     things = [w for at in present if corpus.lists.groups_of(w := corpus.words[at], *_THINGS)]
     thing = _commonest(things, choice, corpus)
-    named = union([*map(corpus.clauses, corpus.lists.group(thing, *_THINGS).words)])
+    synonyms = corpus.lists.group(thing, *_THINGS).words
+    named, thing = union([*map(corpus.clauses, synonyms)]), thing if thing[1:] else synonyms[0]
     if thing not in template and is_among(rules.clauses, named).mean() >= _NAMED_PROPORTION:
         return template, thing
     return template.removeprefix("{}").lstrip("がの"), ""
@@ -82,7 +86,7 @@ def _pair_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
     )
     if corpus.lang == "zh" and template.startswith("{}"):
         return "{}" + said, thing
-    if template.endswith("い") and said.endswith("い") and is_han(said[0]):
+    if corpus.lang == "ja" and is_han(said[0]) and (said.endswith("い") or said[0] == "不"):
         return "{}が" + said, thing
     return template, thing
 

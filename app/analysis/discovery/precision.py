@@ -85,7 +85,10 @@ class RuleMaker:
         for at, host in zip(inside.tolist(), hosts, strict=True):
             if host in foreign:
                 is_right[at] = False
-                traps[corpus.spelling(firsts[at])].append(int(clauses[at]))
+                # Without its ending, one exception serves for all the forms of a longer word.
+                spelt = corpus.spelling(firsts[at])
+                stem = re.sub("[ぁ-ゖ]+$", "", spelt)
+                traps[stem if word in stem and word != stem else spelt].append(int(clauses[at]))
         for at in np.flatnonzero(is_right).tolist() if is_fault else []:
             if denial := self._denial(int(starts[at]), int(ends[at])):
                 is_right[at] = False

@@ -97,7 +97,11 @@ class _WordFinder:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus, self._meanings = corpus, meanings(corpus.lang)
         commonest = np.argsort(-corpus.document_counts, kind="stable").tolist()
-        content = [at for at in commonest if self._is_content(corpus.words[at])]
+        content = [
+            at
+            for at in commonest
+            if corpus.document_counts[at] and self._is_content(corpus.words[at])
+        ]
         self._numbers = np.array(content[:_MOST_CANDIDATES], np.int64)
         self._words = [corpus.words[at] for at in self._numbers]
         self._vectors = self._meanings.vectors(self._words)
@@ -183,6 +187,8 @@ class _WordFinder:
     def _is_content(self, word: str) -> bool:
         lists = self._corpus.lists
         if lists.groups_of(word, *TOPIC_SECTIONS, "aspects"):
+            return True
+        if word in self._corpus.compounds:
             return True
         if len(word) < 2 or lists.groups_of(word, "verdicts", "filler", "names"):
             return False

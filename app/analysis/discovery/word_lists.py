@@ -27,7 +27,8 @@ TOPIC_SECTIONS: tuple[Section, ...] = ("things", "general", "products", "faults"
 _INFLECTED_SECTIONS = ("properties", "faults", "verdicts")
 # The splitter takes a listed word for one of this rank, unless it is commoner.
 _LISTED_RANK = 4_000
-_MOST_WORDS = 90_000
+# Of rarer words, only the nouns are worth their time.
+_COMMON_WORDS = 90_000
 _UNLISTED_RARITY = 21
 DEGREES = (*"太很好超真挺巨偏略更较极最越就都", "有点", "非常", "特别", "比较")
 _WITH_DEGREE = re.compile(f"(?:{'|'.join(DEGREES)}|过)?(.+?)(?:死了?|[了得的])?")
@@ -115,7 +116,8 @@ class WordLists:
     def _dictionary(self) -> Iterator[tuple[str, int]]:
         """Words and their ranks, less the phrases that would hide a listed word, as 速度慢 does."""
         words, listed = self._vocabulary.words, self._lemmas
-        is_word = self._vocabulary.parts_of_speech[:_MOST_WORDS] != FRAGMENT
+        parts = self._vocabulary.parts_of_speech
+        is_word = np.where(np.arange(len(parts)) < _COMMON_WORDS, parts != FRAGMENT, parts == NOUN)
         for rank in np.flatnonzero(is_word).tolist():
             word = words[rank]
             if (
