@@ -5,14 +5,15 @@ import sys
 import threading
 import webbrowser
 from pathlib import Path
-from urllib.parse import quote
 
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath
 from bushu.serve.running import listen, serve_until_interrupted
-from bushu.studio.app import create_app
-from bushu.studio.library import Library
-from bushu.studio.workspace import Studio
+from bushu.studio.jobs.workspace import Studio
+from bushu.studio.storage.folder import ProjectFolder
+from bushu.studio.web.access import Tokens
+from bushu.studio.web.app import create_app
+from bushu.studio.web.visit import project_path
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 8765
 USUAL_FOLDER = Path("~", "bushu-projects")
@@ -26,19 +27,22 @@ def run(
     browser: bool = True,
 ) -> None:
     """Serve until interrupted."""
-    library = Library(projects or USUAL_FOLDER)
+    studio = Studio(ProjectFolder(projects or USUAL_FOLDER))
     with _listener(port) as listener:
-        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-        if file is not None:
-            address += f"#/{quote(library.add_or_reopen(file).id, safe='')}"
-        lines = [f"The studio is at {address}", f"Projects are saved in {library.folder}"]
+        path = "/" if file is None else project_path(studio.add_or_reopen(file).id)
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}{path}?token="
+        tokens = Tokens(studio.folder.path)
         print(
-            *lines, "Keep this window open. Ctrl-C stops it.", sep="\n", file=sys.stderr, flush=True
-        )
+            f"The studio is at {address}{tokens.lasting}",
+            f"Projects are saved in {studio.folder.path}",
+            "Keep this window open. Ctrl-C stops it.",
+            sep="\n", file=sys.stderr, flush=True,
+        )  # fmt: skip
         if browser:
             # Some browsers return only when they are closed.
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        serve_until_interrupted(create_app(Studio(library)), listener)
+            opened = address + tokens.for_one_use()
+            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
+        serve_until_interrupted(create_app(studio, tokens), listener)
 
 
 def _listener(port: int | None) -> socket.socket:

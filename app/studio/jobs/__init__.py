@@ -1,0 +1,1 @@
+"""What is worked out from a project: its rows, analysis, model and downloads."""

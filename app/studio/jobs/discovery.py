@@ -1,0 +1,82 @@
+"""What a change to the codebook would catch, and changes to propose. Every count is exact."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bushu.analysis.codebook.topics import Codebook, Topic
+from bushu.analysis.discovery.finding import find_topics
+from bushu.analysis.discovery.suggesting import added_records, suggest_words
+from bushu.analysis.mentions.coded import CodedTexts
+from bushu.analysis.summary.filters import Filter, select
+from bushu.studio.jobs.index import Analysis, AnalysisIndex
+from bushu.studio.storage.work import Work
+
+_EXAMPLES, _PROPOSED_TOPICS = 5, 10
+# An example reads best at about this length.
+_GOOD_LENGTH = 30
+Places = NDArray[np.int64]
+
+
+class TopicPreview(NamedTuple):
+    """`examples` are the places of some records that it would gain or lose."""
+
+    count: int
+    change: int
+    examples: list[int]
+
+
+class Proposal(NamedTuple):
+    """A topic, or one word as a topic, with the texts that it would add and one of them."""
+
+    topic: Topic
+    count: int
+    example: int
+
+
+def preview_topic(analysis: Analysis, changed: Work, name: str) -> TopicPreview:
+    """The topic as `changed` has it. Since no other topic bears on its count, none is matched."""
+    codebook, index = changed.codebook, analysis.index
+    family = [
+        codebook[name]._replace(parent=None),
+        *map(codebook.__getitem__, codebook.descendants(name)),
+    ]
+    coded = replace(index.code(Codebook(tuple(family))), corrections=index.corrections(changed))
+    after = select(coded, Filter(name))
+    is_known = name in analysis.work.topic_ids
+    before = select(analysis.coded, Filter(name)) if is_known else np.zeros_like(after)
+    differing = np.flatnonzero(before != after)
+    spread = differing[:: max(len(differing) // _EXAMPLES, 1)][:_EXAMPLES]
+    return TopicPreview(int(after.sum()), int(after.sum() - before.sum()), spread.tolist())
+
+
+def suggested_words(analysis: Analysis, name: str) -> list[Proposal]:
+    """They are found in a sample, and then counted in all the rows."""
+    coded = analysis.coded
+    found = suggest_words(*analysis.index.sample(), analysis.work.codebook, [name])[name]
+    gained = added_records(coded, {name: [each.word for each in found]})
+    # No word brings back a row that a person took out.
+    barred = [at for at, each in coded.corrections.items() if name in each.topics]
+    topics = [Topic(each.word, words=(each.word,)) for each in found]
+    return _proposals(coded, topics, [np.setdiff1d(gained[name, t.name], barred) for t in topics])
+
+
+def proposed_topics(index: AnalysisIndex, work: Work) -> list[Proposal]:
+    """From the texts that no topic covers."""
+    topics = find_topics(*index.sample(), _PROPOSED_TOPICS, existing=work.codebook)
+    counted = {at: replace(each, topics={}) for at, each in index.corrections(work).items()}
+    coded = replace(index.code(Codebook.of(topics)), corrections=counted)
+    return _proposals(
+        coded, topics, [np.flatnonzero(select(coded, Filter(t.name))) for t in topics]
+    )
+
+
+def _proposals(coded: CodedTexts, topics: list[Topic], caught: Sequence[Places]) -> list[Proposal]:
+    def example(places: Places) -> int:
+        return min(places[:200].tolist(), key=lambda at: abs(len(texts[at]) - _GOOD_LENGTH))
+
+    texts, pairs = coded.records.texts, zip(topics, caught, strict=True)
+    return [Proposal(topic, len(own), example(own)) for topic, own in pairs if len(own)]

@@ -1,0 +1,180 @@
+"""A project's analysis in memory. It follows a person's work without running any model."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bushu.analysis.clauses.table import Clauses
+from bushu.analysis.codebook.topics import Codebook, Topic
+from bushu.analysis.mentions.coded import CodedTexts, Correction
+from bushu.analysis.records.record import Records
+from bushu.analysis.records.sampling import sample_records
+from bushu.analysis.summary.adding import recount
+from bushu.analysis.summary.results import Check, Summary
+from bushu.analysis.summary.summarise import summarise
+from bushu.analysis.summary.tally import Tally
+from bushu.studio.jobs.checks import CountCheck, rule_digest
+from bushu.studio.jobs.learning import Predictions, outcome
+from bushu.studio.jobs.narrowing import EVERY_ROW, Narrowing
+from bushu.studio.jobs.rows import Rows
+from bushu.studio.storage.work import StoredCheck, Work
+from bushu.tables.detect.names import unused_names
+
+T = TypeVar("T")
+
+
+class AnalysisIndex:
+    """Safe to share between threads. Each step keeps its latest result."""
+
+    def __init__(self, rows: Rows, clauses: Clauses) -> None:
+        self.rows, self.clauses = rows, clauses
+        self._latest: dict[str, tuple[object, Any]] = {}
+        self._lock = threading.RLock()
+
+    def at(self, work: Work, predictions: Predictions | None) -> "Analysis":
+        return Analysis(self, work, predictions)
+
+    def kept(self, name: str, key: object, make: Callable[[], T]) -> T:
+        with self._lock:
+            if name not in self._latest or self._latest[name][0] != key:
+                # The old result goes first, so that the two never take memory at once.
+                self._latest.pop(name, None)
+                self._latest[name] = key, make()
+            return self._latest[name][1]
+
+    def code(self, codebook: Codebook) -> CodedTexts:
+        return CodedTexts.of(self.rows.records, self.clauses, codebook)
+
+    def sample(self) -> tuple[Records, Clauses]:
+        """What the command finds topics in."""
+        sample, _ = sample_records([self.rows.records])
+        chosen = {(record.source, record.row) for record in sample.items}
+        records = enumerate(self.rows.records.items)
+        places = [at for at, record in records if (record.source, record.row) in chosen]
+        return sample, self.code(Codebook()).take(places).clauses
+
+    def corrections(self, work: Work) -> dict[int, Correction]:
+        return {
+            int(self.rows.places[row]): Correction(sentiment, said, is_counted)
+            for row, (sentiment, topics, is_counted) in work.corrections.items()
+            if row in self.rows
+            for said in [{work.topics[t].name: side for t, side in topics if t in work.topics}]
+            if sentiment or said or is_counted
+        }
+
+
+@dataclass
+class _Counted:
+    """A tally, and the texts that it is a tally of."""
+
+    tally: Tally
+    coded: CodedTexts
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """The analysis under one state of a person's work, and of the model that they taught."""
+
+    index: AnalysisIndex
+    work: Work
+    predictions: Predictions | None
+
+    @cached_property
+    def taught_names(self) -> dict[int, str]:
+        """Each category's name as a topic, once a model gives it to rows."""
+        names = self.work.labels.names if self.predictions else {}
+        unused = unused_names(list(names.values()), list(self.work.codebook.places))
+        return dict(zip(names, unused, strict=True))
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Of each topic. A taught one has its category's, with a minus sign."""
+        return self.work.topic_ids | {name: -own for own, name in self.taught_names.items()}
+
+    @cached_property
+    def uncorrected(self) -> CodedTexts:
+        index, work = self.index, self.work
+        matched = index.kept("matched", work.codebook, lambda: index.code(work.codebook))
+
+        def with_taught() -> CodedTexts:
+            given = outcome(work.labels, self.predictions)
+            taught = {n: given.having(own)[index.rows.ids] for own, n in self.taught_names.items()}
+            topics = (Topic(name, "taught", basis=work.labels.lesson) for name in taught)
+            return replace(matched, codebook=Codebook((*work.codebook, *topics)), taught=taught)
+
+        key = matched, self.predictions, self.predictions and work.labels.lesson
+        return index.kept("uncorrected", key, with_taught)
+
+    @cached_property
+    def coded(self) -> CodedTexts:
+        plain, said = self.uncorrected, self.index.corrections(self.work)
+        if not said:
+            return plain
+        return self.index.kept("coded", (plain, said), lambda: replace(plain, corrections=said))
+
+    def answering(self, question: str | None) -> CodedTexts:
+        if question is None:
+            return self.coded
+        key = self.coded, question
+        return self.index.kept("answering", key, lambda: replace(self.coded, question=question))
+
+    def rows_of(self, name: str, coded: CodedTexts | None = None) -> NDArray[np.intp]:
+        """The ids of a topic's rows."""
+        codes = (self.coded if coded is None else coded).codes
+        place = self.uncorrected.codebook.places[name]
+        return self.index.rows.ids[codes.record[codes.topic == place]]
+
+    def check(self, name: str) -> CountCheck:
+        """It samples what the rule gives, since the rows that a person corrected are not random."""
+        coded, stored = self.uncorrected, self.work.checks.get(self.ids[name], StoredCheck())
+        return CountCheck(rule_digest(coded.codebook, name), self.rows_of(name, coded), stored)
+
+    @cached_property
+    def checks(self) -> dict[str, CountCheck]:
+        """Those that have been begun."""
+        return {name: self.check(name) for name, own in self.ids.items() if own in self.work.checks}
+
+    def summary(self, narrowing: Narrowing = EVERY_ROW) -> Summary:
+        is_whole = narrowing == EVERY_ROW
+        # A check speaks of all a topic's rows. Of a part, it can only warn that it failed.
+        checks = {n: c for n, c in self.checks.items() if c.is_done and (is_whole or c.is_failed)}
+        results = {name: (check.right, len(check.sample)) for name, check in checks.items()}
+
+        def make() -> Summary:
+            summary = summarise(self._tally(narrowing), self.work.measure, results)
+            return self._with_estimates(summary, checks) if is_whole else summary
+
+        key = self.coded, narrowing, self.work.measure, results
+        return self.index.kept(f"summary {is_whole}", key, make)
+
+    def _tally(self, narrowing: Narrowing) -> Tally:
+        coded, among = self.answering(narrowing.question), narrowing.mask(self.coded.records)
+
+        def count() -> _Counted:
+            tally = Tally(coded.codebook, self.index.rows.columns)
+            tally.sources.numbers([table.source for table in self.index.rows.tables])
+            tally.add(coded, among)
+            return _Counted(tally, coded)
+
+        name, key = f"tally {narrowing == EVERY_ROW}", (self.uncorrected, narrowing)
+        counted = self.index.kept(name, key, count)
+        if counted.coded is not coded:
+            recount(counted.tally, counted.coded, coded, among)
+            counted.coded = coded
+        return counted.tally
+
+    def _with_estimates(self, summary: Summary, checks: Mapping[str, CountCheck]) -> Summary:
+        def estimate(name: str) -> Check:
+            rows = self.rows_of(name)
+            return checks[name].estimate(len(rows), len(np.setdiff1d(rows, checks[name].rows)))
+
+        topics = [
+            replace(each, check=estimate(each.topic)) if each.topic in checks else each
+            for each in summary.topics
+        ]
+        return replace(summary, topics=topics)

@@ -1,0 +1,81 @@
+"""A second process for slow work, so that no page waits for Python's lock."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from multiprocessing.connection import Connection, wait
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from bushu.core.errors import BushuError
+from bushu.studio.jobs.memory import hide_pandas, release_freed_memory
+
+T = TypeVar("T")
+
+
+class Worker:
+    """It starts at the first call, starts again if it dies, and ends with this process."""
+
+    def __init__(self) -> None:
+        self._pool: ProcessPoolExecutor | None = None
+        self._lock, self._is_closed = threading.Lock(), False
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        try:
+            with self._lock:
+                if self._is_closed:
+                    raise _stopped()
+                pool = self._pool = self._pool or self._start()
+                future = pool.submit(_run, function, arguments)
+            return future.result()
+        except (BrokenExecutor, MemoryError) as error:
+            with self._lock:
+                if self._pool is pool:
+                    self._end()
+            raise _stopped() from error
+
+    def close(self) -> None:
+        """A call that is under way raises, as does any later one."""
+        with self._lock:
+            self._is_closed = True
+            self._end()
+
+    def _start(self) -> ProcessPoolExecutor:
+        # Nothing is sent down this pipe. Its closing ends the worker, even if the studio is killed.
+        watched, self._lifeline = multiprocessing.Pipe(duplex=False)
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare, (watched,))
+
+    def _end(self) -> None:
+        if pool := self._pool:
+            self._pool = None
+            self._lifeline.close()
+            pool.shutdown()
+
+
+def _stopped() -> BushuError:
+    return BushuError("The work in the background stopped, perhaps for lack of memory. Try again.")
+
+
+def _prepare(lifeline: Connection) -> None:
+    def exit_with_the_studio() -> None:
+        wait([lifeline])
+        os._exit(0)
+
+    # Ctrl-C is for the studio, which then ends its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The first is for libraries that are yet to load, and the second for those that have.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    threadpool_limits(1, "blas")
+    hide_pandas()
+    threading.Thread(target=exit_with_the_studio, daemon=True).start()
+
+
+def _run(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    try:
+        return function(*arguments)
+    finally:
+        release_freed_memory()

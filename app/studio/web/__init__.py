@@ -1,0 +1,1 @@
+"""The pages, drawn on the server, and the actions that they send."""

@@ -1,0 +1,153 @@
+"""The codebook: its topics and their words, each with the rows that it catches."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response, UploadFile
+from pydantic import TypeAdapter
+
+from bushu.analysis.codebook.layouts import split_words
+from bushu.analysis.codebook.reading import read_codebook
+from bushu.analysis.codebook.topics import Topic
+from bushu.core.errors import BushuError
+from bushu.core.messages import Message, ignore
+from bushu.report.summary.layout import topic_tree
+from bushu.studio.jobs import discovery
+from bushu.studio.jobs.admission import on_disk
+from bushu.studio.storage.correction_store import live_topic
+from bushu.studio.storage.names import check_name
+from bushu.studio.storage.topic_store import TopicStore, add_topic, extend_topic
+from bushu.studio.storage.work_store import Action, fingerprint
+from bushu.studio.web.highlights import excerpt
+from bushu.studio.web.visit import Visit, Visiting
+
+router = APIRouter()
+Number, Text = Annotated[int, Form()], Annotated[str, Form()]
+Texts, Flag = Annotated[list[str], Form(default_factory=list)], Annotated[bool, Form()]
+# A proposed topic goes to the page and back as its name, words and exceptions.
+_PROPOSED = TypeAdapter(tuple[str, list[str], list[str]])
+
+
+@router.get("/topics")
+def topics(visit: Visiting, topic: int | None = None, uncovered: bool = False) -> Response:
+    summary, work = visit.analysis.summary(), visit.analysis.work
+    chosen = work.topics.get(topic or 0)
+    return visit.page(
+        "topics.html", summary=summary, tree=list(topic_tree(summary)), uncovered=uncovered,
+        topic=topic if chosen else None, stored=chosen, seen=fingerprint(chosen),
+        counts=next((t for t in summary.topics if chosen and t.topic == chosen.name), None),
+        below=work.codebook.descendants(chosen.name) if chosen else [],
+        version=fingerprint(work.codebook),
+    )  # fmt: skip
+
+
+@router.get("/topics/preview")
+def preview(
+    visit: Visiting, topic: int = 0, name: str = "", words: str = "", exclude: bool = False
+) -> Response:
+    """The very action is tried, so the count is the one that saving gives."""
+    analysis, given, store = visit.analysis, split_words([words]), visit.workspace.store
+    if not given and not name.strip():
+        return Response()
+    if topic:
+        name = live_topic(visit.work, topic).name
+        changed = store.trial(lambda draft: extend_topic(draft, topic, given, exclude))
+    else:
+        changed = store.trial(lambda draft: add_topic(draft, name, given))
+        name = next(own for own in changed.topic_ids if own not in visit.work.topic_ids)
+    found, items = discovery.preview_topic(analysis, changed, name), visit.rows.records.items
+    marked = given or changed.codebook[name].words
+    examples = [excerpt(items[place], marked) for place in found.examples]
+    return visit.page("topic_preview.html", found=found, examples=examples, is_new=not topic)
+
+
+@router.get("/topics/suggestions")
+def suggestions(visit: Visiting, topic: int) -> Response:
+    found = discovery.suggested_words(visit.analysis, live_topic(visit.work, topic).name)
+    return _proposals(visit, found, topic)
+
+
+@router.get("/topics/proposals")
+def proposals(visit: Visiting) -> Response:
+    return _proposals(visit, discovery.proposed_topics(visit.analysis.index, visit.work), None)
+
+
+@router.post("/topics/add")
+def add(visit: Visiting, name: Text = "", words: Text = "") -> Response:
+    return _show_named(visit, visit.editor(TopicStore).add(name, split_words([words])), "topic")
+
+
+@router.post("/topics/accept")
+def accept(visit: Visiting, proposed: Texts) -> Response:
+    chosen = [
+        Topic(check_name(name), "found", tuple(split_words(words)), tuple(split_words(others)))
+        for name, words, others in map(_PROPOSED.validate_json, proposed)
+    ]
+    if not chosen:
+        raise BushuError("Tick at least one.")
+    return visit.done(visit.editor(TopicStore).add_found(chosen))
+
+
+@router.post("/topics/extend")
+def extend(visit: Visiting, words: Texts, topic: Number = 0, exclude: Flag = False) -> Response:
+    """With no topic, the words make a new one."""
+    store, given = visit.editor(TopicStore), split_words(words)
+    if exclude and not topic:
+        raise BushuError("Choose the topic to exclude it from.")
+    return visit.done(store.extend(topic, given, exclude) if topic else store.add("", given))
+
+
+@router.post("/topics/drop")
+def drop(visit: Visiting, topic: Number, word: Text = "", exception: Text = "") -> Response:
+    return visit.done(visit.editor(TopicStore).drop(topic, word or exception, bool(exception)))
+
+
+@router.post("/topics/rename")
+def rename(visit: Visiting, topic: Number, seen: Text, name: Text = "") -> Response:
+    return visit.done(visit.editor(TopicStore).rename(topic, name, seen))
+
+
+@router.post("/topics/nest")
+def nest(
+    visit: Visiting, topic: Number, seen: Text, parent: Number = 0, heading: Text = ""
+) -> Response:
+    return visit.done(visit.editor(TopicStore).nest(topic, heading.strip() or parent or None, seen))
+
+
+@router.post("/topics/merge")
+def merge(visit: Visiting, topic: Number, seen: Text, into: Number) -> Response:
+    analysis = visit.analysis
+    names = [each.name for own, each in analysis.work.topics.items() if own in (topic, into)]
+    rows = {row for name in names for row in analysis.rows_of(name).tolist()}
+    action = visit.editor(TopicStore).merge(topic, into, rows, seen)
+    return visit.done(action, visit.url("topics", topic=into))
+
+
+@router.post("/topics/split")
+def split(visit: Visiting, topic: Number, seen: Text, words: Texts, name: Text = "") -> Response:
+    return _show_named(visit, visit.editor(TopicStore).split(topic, words, name, seen), "other")
+
+
+@router.post("/topics/delete")
+def delete(visit: Visiting, topic: Number, seen: Text) -> Response:
+    return visit.done(visit.editor(TopicStore).delete(topic, seen), visit.url("topics"))
+
+
+@router.post("/topics/codebook")
+def replace_codebook(visit: Visiting, file: UploadFile) -> Response:
+    with on_disk(file.file, file.filename or "") as (path, sent):
+        codebook = read_codebook(path, ignore)
+    action = visit.editor(TopicStore).replace(codebook, sent.name)
+    count = Message("The codebook has {count:,} topics.", count=len(codebook))
+    return visit.done(action, visit.url("topics"), ("accent", count))
+
+
+def _show_named(visit: Visit, action: Action, fact: str) -> Response:
+    """Go on to the topic that the action has made."""
+    topic = visit.workspace.store.current().topic_ids.get(action.description.facts[fact])
+    return visit.done(action, visit.url("topics", topic=topic))
+
+
+def _proposals(visit: Visit, found: list[discovery.Proposal], topic: int | None) -> Response:
+    items = visit.rows.records.items
+    shown = [(each, excerpt(items[each.example], each.topic.words)) for each in found]
+    return visit.page("proposals.html", proposals=shown, topic=topic)
