@@ -7,6 +7,7 @@ tried on intents, trades and a part of thucnews's `train`; its `test` chose noth
 """
 
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,8 @@ def by_svm(texts: list[str], examples: dict[str, list[int]]) -> tuple[NDArray, N
     features = tfidf(min_df=1).fit_transform(normalise_all([*texts, *examples]))
     groups = [[len(texts) + number, *own] for number, own in enumerate(examples.values())]
     classes = np.repeat(np.arange(len(groups)), list(map(len, groups)))
-    svm = LinearSVC(random_state=0).fit(features[np.concatenate(groups)], classes)
+    with warnings.catch_warnings(action="ignore"):  # It takes one row a class for a regression.
+        svm = LinearSVC(random_state=0).fit(features[np.concatenate(groups)], classes)
     scores = svm.decision_function(features[: len(texts)])
     return scores, scores.max(axis=1)
 

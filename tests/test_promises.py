@@ -180,11 +180,11 @@ def test_files_of_format_2_give_their_stored_scores(path):
 
 
 @pytest.mark.parametrize("name", ["default.keras", "default.npz"])
-def test_a_file_of_format_1_is_written_again_as_format_2(name, tmp_path):
+def test_a_file_of_format_1_is_written_again_in_the_present_format(name, tmp_path):
     texts, scores = stored_scores(FORMAT_1, name)
     bushu.load(FORMAT_1 / name).export(tmp_path / "m.npz")
     with np.load(tmp_path / "m.npz") as arrays:
-        assert json.loads(arrays["manifest"].tobytes())["format"] == 2
+        assert json.loads(arrays["manifest"].tobytes())["format"] == 3
     np.testing.assert_allclose(
         bushu.load(tmp_path / "m.npz").predict_proba(texts), scores, atol=0.03
     )

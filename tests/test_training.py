@@ -1,4 +1,5 @@
 import random
+import re
 import threading
 
 import numpy as np
@@ -267,3 +268,12 @@ def test_an_option_of_the_wrong_kind_gets_advice(sample, options, message):
 def test_fine_tuning_in_chinese_from_a_japanese_model_folds_the_scripts():
     settings = check_settings(lang="zh", start_from="ja-sentiment")
     assert starting_point(["不错"], settings)[0].normalise(["不錯"]) == ["不错"]
+
+
+def test_the_summary_gives_an_interval_or_says_that_the_rows_are_too_few(sample, capsys):
+    bushu.train(sample.texts[:60], sample.labels[:60], model="linear", backbone="none")
+    assert re.search(r"On 60 validation rows: .*% \(95%: .*% to .*%\)", capsys.readouterr().err)
+    for labels in (sample.labels[:20], [f"class {row // 3}" for row in range(90)]):
+        bushu.train(sample.texts[: len(labels)], labels, model="linear", backbone="none")
+        said = capsys.readouterr().err
+        assert "too few rows to tell" in said and "accuracy" not in said

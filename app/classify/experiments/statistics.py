@@ -18,12 +18,12 @@ def summarise(runs: Mapping[str, Sequence[Run]]) -> list[dict[str, Any]]:
     for model in ranked:
         accuracy = float(hits[model].mean())
         low, high = wilson_interval(accuracy, len(hits[model]))
-        shares = {"accuracy": accuracy, "accuracy_low": low, "accuracy_high": high}
-        shares |= {name: _mean(runs[model], name) for name in ("macro_f1", "loss")}
+        scores = {"accuracy": accuracy, "accuracy_low": low, "accuracy_high": high}
+        scores |= {name: _mean(runs[model], name) for name in ("macro_f1", "loss")}
         counts = ("parameters", "vocabulary", "file_bytes")
         rows.append(
             {"model": model}
-            | {name: round(value, 4) for name, value in shares.items()}
+            | {name: round(value, 4) for name, value in scores.items()}
             | {name: round(_mean(runs[model], name)) for name in counts}
             | {
                 "seconds": round(_mean(runs[model], "seconds"), 1),
@@ -36,7 +36,7 @@ def summarise(runs: Mapping[str, Sequence[Run]]) -> list[dict[str, Any]]:
 
 
 def mean_hits(runs: Sequence[Run]) -> np.ndarray:
-    """For each test row, the share of these runs that got it right."""
+    """For each test row, the proportion of these runs that got it right."""
     return np.mean([_correct(run) for run in runs], axis=0)
 
 

@@ -19,24 +19,24 @@ def character_weights(
     """What each character adds to its text's `logits @ direction`.
 
     The n-gram branch is a plain sum. The region branch is shared out by gradient times input.
-    An n-gram's share is spread evenly over its characters, and over its repeats.
+    An n-gram's contribution is spread evenly over its characters, and over its repeats.
     """
     ids, owners = np.abs(signed_ids), characters.owners
     pairs = owners[:, None] << 32 | ids
     _, which, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
     scaled = (directions / forward.root_lengths(characters))[owners]
-    shares = np.einsum("pkl,pl->pk", weights.ngram_scores[ids], scaled) / repeats[which]
+    contributions = np.einsum("pkl,pl->pk", weights.ngram_scores[ids], scaled) / repeats[which]
     own = np.zeros(len(ids))
     if (region := weights.region) and embedded is not None:
         vectors = embedded + forward.count_vectors(region, ids)
         gradients = _vector_gradients(region, vectors, characters, directions)
         counts = region.count_features[ids]
         by_count = (gradients @ region.count_kernel.T).reshape(counts.shape)
-        shares += np.einsum("pkc,pkc->pk", counts, by_count)
+        contributions += np.einsum("pkc,pkc->pk", counts, by_count)
         own = (embedded * gradients).sum(axis=1)
 
     begin, end = ngrams.spans(characters)
-    each = (shares.T / np.maximum(end - begin, 1)).ravel()
+    each = (contributions.T / np.maximum(end - begin, 1)).ravel()
     steps = np.bincount(begin.ravel(), each, len(ids)) - np.bincount(end.ravel(), each, len(ids))
     return (np.cumsum(steps) + own)[characters.real]
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 MOST_FOR, MOST_AGAINST = 5, 3
-# A span grows while a neighbour has this share of its peak, up to so many words.
-_GROWTH_SHARE, _MAX_WORDS = 0.3, 3
+# A span grows while a neighbour has this proportion of its peak, up to so many words.
+_GROWTH_PROPORTION, _MAX_WORDS = 0.3, 3
 _WEAKEST_SHARE = 0.15
 
 
@@ -46,8 +46,8 @@ def _grown(weights: NDArray, sizes: NDArray, peaks: NDArray) -> tuple[NDArray, N
     for _ in range(_MAX_WORDS - 1):
         before, after = weights[first - 1], weights[last + 1]
         # One character says little by itself, and takes any neighbour that agrees with it.
-        share = np.where((first == last) & (sizes[first] == 1), 0, _GROWTH_SHARE)
-        grows = np.maximum(before, after) > share * weights[peaks]
+        least = np.where((first == last) & (sizes[first] == 1), 0, _GROWTH_PROPORTION)
+        grows = np.maximum(before, after) > least * weights[peaks]
         first -= grows & (before > after)
         last += grows & (before <= after)
     return first, last

@@ -109,9 +109,10 @@ class MultiLabel(Task):
             labels[at]: _label_scores(int(hits[at]), int(rows[at]), int(given[at]), len(truth))
             for at in np.flatnonzero(rows + given)
         }
-        correct, is_unknown = self.is_right(probabilities, truth), actual[:, len(self.labels) :]
+        correct = self.is_right(probabilities, truth)
+        is_unknown = actual[:, len(self.labels) :].sum(axis=1) > 0
         accuracy = float(correct.mean())
-        ranking = ConfidenceRanking(self.decide(probabilities)[1], correct, is_unknown.any(axis=1))
+        ranking = ConfidenceRanking(self.decide(probabilities)[1], correct, is_unknown)
         return MultiLabelEvaluation(
             rows=len(truth),
             accuracy=accuracy,

@@ -103,11 +103,14 @@ def _calibrated(
     """Platt scaling, folded into the head, and then the task's thresholds."""
     model, task = scorer.keras_model(), scorer.manifest.task
     parts = {"model": task.logits(scores)}
-    blend = fit_ensemble_weights(task, parts, targets, {"model": 1})
-    head, scale = [layer for layer in model.layers if layer.weights][-1], blend.weights["model"]
+    calibration = fit_ensemble_weights(task, parts, targets, {"model": 1})
+    head, scale = (
+        [layer for layer in model.layers if layer.weights][-1],
+        calibration.weights["model"],
+    )
     kernel, bias, *others = head.get_weights()
-    head.set_weights([scale * kernel, scale * bias + blend.bias, *others])
-    scores = task.probabilities(blend.logits(parts))
+    head.set_weights([scale * kernel, scale * bias + calibration.bias, *others])
+    scores = task.probabilities(calibration.logits(parts))
     manifest = replace(scorer.manifest, task=task.tuned(scores, targets))
     return KerasScorer(from_logits(model.input, _logits(model), manifest), manifest), scores
 

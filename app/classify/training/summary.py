@@ -25,9 +25,9 @@ def summarise(examples: Examples, outcome: Outcome, monitor: Monitor) -> None:
     if outcome.seen_proportion:
         monitor.note(
             Message(
-                "That is too high: the pretrained model was trained on about {share:.0%} of these "
-                "texts. For a fair figure, start from a model that has not met them.",
-                share=outcome.seen_proportion,
+                "That is too high: the pretrained model was trained on about {proportion:.0%} of "
+                "these texts. For a fair figure, start from a model that has not met them.",
+                proportion=outcome.seen_proportion,
             )
         )
     never_held_out = ~task.targets(examples.labels)[outcome.folds >= 0].any(axis=0)

@@ -114,6 +114,8 @@ def _table_entries(given: Any) -> tuple[str, list[_Entry]]:
         keys = list(map(headings.name_key, cells))
         named = [at for at, key in enumerate(keys) if _NAME_HEADING.fullmatch(key)]
         examples = [at for at, key in enumerate(keys) if _EXAMPLE_HEADING.fullmatch(key)]
+        if examples and not named and start <= 1:
+            named = [at for at, key in enumerate(keys) if key and at not in examples]
         # Lower down, such a word alone is a category, unless it is the plain heading.
         if named and (start <= 1 or examples or keys[named[0]] in ("category", "类别", "カテゴリ")):
             body = [row for row in rows[max(start, is_frame(given)) :] if row[1] != cells]

@@ -20,9 +20,9 @@ from bushu.lexicon.features import (
 
 # A text's opening tells enough, and bounds the cost.
 _CHARACTERS_READ = 200
-# Of the kinds of n-gram, single characters, pairs and words. With few labels, the longer ones
-# only make a text look unlike all others. English needs its runs of four letters instead.
-_KINDS, _ENGLISH_KINDS = [0, 1, 4], [3, 4]
+# With few labels, n-grams longer than a pair only make a text look unlike all others. English
+# needs its runs of four letters instead. These are places among the kinds of n-gram.
+_SHORT_KINDS, _ENGLISH_KINDS, _WORD_KIND = [0, 1], [3], 4
 # The variances of the lexicon's wide blocks and of each scalar, where the n-grams have 1.
 _BLOCK_VARIANCES, _SCALAR_VARIANCE = (0.4, 0.15), 0.02
 _KERNEL_ROWS_AT_ONCE = 500
@@ -43,9 +43,7 @@ class Sample:
     @classmethod
     def of(cls, corpus: Corpus) -> "Sample":
         openings = [text[:_CHARACTERS_READ] for text in corpus.texts]
-        kinds = _ENGLISH_KINDS if corpus.encoder.lang == "en" else _KINDS
-        keys = np.unique(hashes(Characters.of(openings))[kinds])
-        index = NgramIndex(keys[keys != NO_NGRAM])
+        index = _index_of(openings, corpus.encoder.lang)
         presence = presence_matrix(index, openings)
         idf, dense = unit_idf(presence, 1), None
         if corpus.backbone is not None:
@@ -66,3 +64,11 @@ class Sample:
         cosines /= lengths
         cosines /= lengths[rows, None]
         return cosines
+
+
+def _index_of(normalised: list[str], lang: str) -> NgramIndex:
+    found = hashes(Characters.of(normalised))
+    # A run of Han characters is one "word", and may be a whole message. One met once is not kept.
+    words, counts = np.unique(found[_WORD_KIND], return_counts=True)
+    keys = np.union1d(found[_ENGLISH_KINDS if lang == "en" else _SHORT_KINDS], words[counts > 1])
+    return NgramIndex(keys[keys != NO_NGRAM])

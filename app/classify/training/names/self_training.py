@@ -27,7 +27,7 @@ _ROUNDS = ((0.07, 0.6), (0.15, 0.6), (0.25, 0.5), (0.4, 0.4), (0.55, 0.3), (0.7,
 _LEAST_AGREEMENT = 0.55
 # For a name, a labelled row and a guessed row: its noise in ridge regression, and how many times
 # naive Bayes counts it.
-_NOISES, _COUNTS = np.float32([0.25, 0.8, 2.0]), np.float32([5, 3, 1])
+_NOISES, _COUNTS = (0.25, 0.8, 2.0), (5, 3, 1)
 _BAYES_SMOOTHING, _ABSENCE_WEIGHT = 0.05, 0.7
 # Beside ridge regression's scores, the sample's cosines and a round's own scores, which have 1.
 _MATCH_WEIGHT, _BAYES_WEIGHT, _WORD_VECTOR_WEIGHT, _LAST_ROUND_WEIGHT = 0.8, 1.7, 0.25, 0.4
@@ -115,8 +115,9 @@ class SelfTraining:
         """For each label, 1 while it has few rows, and then less."""
         return np.minimum(1, _FEW_ROWS / self.sample.corpus.targets[given].sum(axis=0))
 
-    def _by_kind(self, values: Floats, given: NDArray, guessed: NDArray) -> Floats:
-        return np.repeat(values, [self._names, len(given) - self._names, len(guessed)])
+    def _by_kind(self, values: tuple[float, ...], given: NDArray, guessed: NDArray) -> Floats:
+        rows = [self._names, len(given) - self._names, len(guessed)]
+        return np.repeat(values, rows).astype(np.float32)
 
     def _similarities(self, rows: NDArray[np.intp]) -> Floats:
         """`(those rows, all rows)`."""
