@@ -5,7 +5,7 @@ import pytest
 
 from bushu import BushuError
 from bushu.analysis.records.date_column import find_date_column
-from bushu.analysis.records.dates import DateReader, readings
+from bushu.analysis.records.dates import DateReader, readings, without_time
 from bushu.tables import ReadOptions, as_text
 from bushu.tables.frames import table_from_frame
 
@@ -35,6 +35,20 @@ def read(*cells, lang="zh"):
 
 def test_a_date_in_every_spelling():
     assert [c for c in FIFTH_OF_MARCH if read(as_text(c)) != [date(2026, 3, 5)]] == []
+
+
+def test_the_cell_that_is_remembered_means_the_same_day():
+    late = [
+        "2026-03-04T16:30:00Z",
+        "3/5/2026 11:59 PM",
+        "1772639999",
+        "1772640000",
+        "1772636400000",
+    ]
+    for cell in map(as_text, [*FIFTH_OF_MARCH, *NO_DATES, *late]):
+        for lang in ("zh", "ja"):
+            assert readings(without_time(cell), lang) == readings(cell, lang), cell
+    assert without_time("2026-03-05 10:11:12") == without_time("2026-03-05 23:00")
 
 
 def test_what_names_no_day_or_month_is_not_read():

@@ -7,22 +7,23 @@ from bushu.core.errors import BushuError
 from bushu.core.messages import Message, Notify, Option
 from bushu.tables import Table, find_column
 from bushu.tables.detect import names
-from bushu.tables.detect.names import name_key
+from bushu.tables.detect.names import any_word, name_key
 
-_HEADING = re.compile(
-    "rating|stars?(?!t)|^(?:review|comment|overall|total|user|reviewer)?(?:score|rate)$|satisf|nps"
-    "|csat|recommend|[评評打][分级級]|星[级級数數等]|^星|星$|星の数|[评評][价價価](?:等[级級]"
-    "|[类類]型|[结結]果|点)?$|好中差|スコア|^得分$|[総综綜总總][合体體]?(?:[评評][价價価]|[点分]"
-    "|得分|$)|評点|^点数|満足|[满滿]意|(?:おすすめ|オススメ|お[勧薦]め|推奨)度|(?:[勧薦]め|すすめ"
-    "|推[荐薦]).*(?:可能性|意[愿願]|思いますか)|可能.*推[荐薦]|何点|段階"
-)
+_HEADING = any_word("""
+    (?<!ope)rating stars?(?!t) ^(?:review|comment|overall|total|user|reviewer)?(?:score|rate)$
+    satisf nps csat recommend [评評打][分级級] 星[级級数數等] ^星 星$ 星の数
+    [评評][价價価](?:等[级級]|[类類]型|[结結]果|点)?$ 好中差 スコア ^得分$
+    [総综綜总總][合体體]?(?:[评評][价價価]|[点分]|得分|$) 評点 ^点数 満足 [满滿]意
+    (?:おすすめ|オススメ|お[勧薦]め|推奨)度
+    (?:[勧薦]め|すすめ|推[荐薦]).*(?:可能性|意[愿願]|思いますか) 可能.*推[荐薦] 何点 段階
+""")
 # Counts of ratings or of votes, averages, and the grades of hotels and members.
-_NOT_A_RATING = re.compile(
-    "count|num(?:ber)?(?:of|$)|^n(?:um)?rating|ratings$|votes?|helpful|useful|likes?$|avg|average"
-    "|mean|sentiment|id$|(?<![星分点點])[数數]量?$|平均|均分|率$|[点點][赞讚]|有用|参考|役に立"
-    "|いいね|情感|感情|置信|(?:酒店|[饭飯]店|ホテル|hotel|用[户戶]|[会會][员員]"
-    "|[买買]家)の?(?:星[级級]|star|class|等[级級])"
-)
+_NOT_A_RATING = any_word("""
+    count num(?:ber)?(?:of|$) ^n(?:um)?rating ratings$ votes? helpful useful likes?$ avg average
+    mean sentiment id$ (?<![星分点點])[数數]量?$ 平均 均分 率$ [点點][赞讚] 有用 参考 役に立 いいね
+    情感 感情 置信
+    (?:酒店|[饭飯]店|ホテル|hotel|用[户戶]|[会會][员員]|[买買]家)の?(?:星[级級]|star|class|等[级級])
+""")
 _OVERALL = re.compile("overall|total|[総综綜总總]|整[体體]|全体")
 _PLAIN = re.compile(
     r"(?:review|comment|user|[评評][论論价價]|用[户戶]|商[家品]|[订訂][单單]|レビュー|口コミ"

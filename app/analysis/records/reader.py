@@ -16,10 +16,11 @@ from bushu.analysis.records.ratings import rating_column
 from bushu.analysis.records.record import EMPTY, Record, Records
 from bushu.analysis.records.repeats import Repeats, is_long
 from bushu.analysis.records.speakers import Speakers
-from bushu.analysis.records.words import Words, WordsReader, unread_columns
+from bushu.analysis.records.words import Words, WordsReader
 from bushu.core.errors import BushuError
 from bushu.core.messages import Counted, Listed, Message, Notify, Option
 from bushu.tables import Row, Table, find_column
+from bushu.tables.detect.voices import unread_columns
 
 
 @dataclass(frozen=True)

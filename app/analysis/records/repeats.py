@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,40 +10,47 @@ from numpy.typing import NDArray
 from bushu.analysis.records.columns import texts_in
 from bushu.analysis.records.languages import character_sums
 from bushu.tables import Row, Table
-from bushu.tables.detect.names import name_key
+from bushu.tables.detect.names import any_word, name_key
 
 # Different customers do write the same shorter text.
 _SHORTEST_COPY = 30
 _CHARACTERS_COMPARED = 1000
 
-_ID = re.compile(
-    "(?:id|ids|uid|uuid|guid|key|number|[编編序单單学學工账帳][号號]|流水号|番号|通番|連番)$|^(?:no"
-    "|index|idx|項番)$|(?<![a-z])no$|^(?:order|ticket|case|serial|review)no$"
-)
-_AUTHOR = re.compile(
-    "^(?:name|名前|お名前)$|(?:author|reviewer|user|buyer|customer|member|guest|sender|respondent"
-    "|profile|screen|display)(?:name|nick)?$|nick(?:name)?$|e?mail(?:address)?$"
-    "|^(?:[来來]自)?ip(?:地址|address|アドレス)?$|[昵暱][称稱]|姓名|氏名|ネーム|メールアドレス"
-    "|[邮郵]箱|手[机機][号號]|旺旺|(?:用[户戶]|[买買]家|[会會][员員]|[顾顧]客|客[户戶人]|作者"
-    "|使用者|[评評][论論价價][人者]|[点點][评評][人者]|[发發][言送布佈][人者]|提交[人者]|投稿者"
-    "|回答者|購入者|注文者|送信者|発言者|ユーザー?|レビュアー|レビュワー|お客様)(?:名[称稱字前]?)?$"
-)
+_ID = any_word("""
+    (?:id|ids|uid|uuid|guid|key|number|[编編序单單学學工账帳][号號]|流水号|番号|通番|連番)$
+    ^(?:no|index|idx|項番)$ (?<![a-z])no$ ^(?:order|ticket|case|serial|review)no$
+""")
+_AUTHOR = any_word("""
+    ^(?:name|お?名前)$ nick(?:name)?$ e?mail(?:address)?$
+    ^(?:[来來]自)?ip(?:地址|address|アドレス)?$
+    (?:author|reviewer|user|buyer|customer|member|guest|sender|respondent)(?:name)?$
+    (?:profile|screen|display)name$ [昵暱][称稱] 姓名 氏名 ネーム メールアドレス [邮郵]箱
+    手[机機][号號] 旺旺
+    (?:用[户戶]|[买買]家|[会會][员員]|[顾顧]客|客[户戶人]|作者|使用者)(?:名[称稱字]?)?$
+    (?:[评評][论論价價]|[点點][评評]|[发發][言送布佈]|提交)[人者](?:名[称稱字]?)?$
+    (?:投稿者|回答者|購入者|注文者|送信者|発言者|ユーザー?|レビュ[アワ]ー|お客様)(?:名前?)?$
+""")
+# One such id may have several rows, as an order has its items and a respondent their answers.
+_OF_A_VISIT = any_word("""
+    order ticket session conversation response review comment [订訂工][单單] [会會][话話] 答卷
+    [评評][论論价價] 注文 予約 回答 チケット 口コミ レビュー
+""")
 # These tell what a row is about, and many customers share one.
-_OF_A_THING = re.compile(
-    "product|item|goods|sku|spu|shop|store|hotel|seller|categor|app|video|brand|place|poi|model"
-    "|version|room|question|type|paid|valid|商品|[产產]品|製品|[宝寶][贝貝]|店|ホテル|施設|部屋|房"
-    "|品牌|型|[货貨]号|[类類]|カテゴリ|[视視][频頻]|景[点點区]|[题題]|設問|質問|郵便|[邮郵][编政]"
-    "|版本|crawl|scrap|export|抓取|爬取|采集|取得|[导導]出|所用|所要|duration"
-)
+_OF_A_THING = any_word("""
+    product item goods sku spu shop store hotel seller categor app video brand place poi model
+    version room question type paid valid 商品 [产產]品 製品 [宝寶][贝貝] 店 ホテル 施設 部屋 房
+    品牌 型 [货貨]号 [类類] カテゴリ [视視][频頻] 景[点點区] [题題] 設問 質問 郵便 [邮郵][编政] 版本
+    crawl scrap export 抓取 爬取 采集 取得 [导導]出 所用 所要 duration
+""")
 _ANONYMOUS = re.compile(
     r"(?i)\W*(?:匿名\w{0,4}|佚名|[游遊]客|名無し\w{0,2}|購入者\s?さん|ゲスト\w{0,2}|非公開"
     r"|anonymous|guest|unknown|n/?a|null|none|(?:amazon|kindle|a google)\s?(?:カスタマー|のお客様"
     r"|customer|user)|(?:微信|[淘天京美][宝猫东团]|google ?)(?:用户|ユーザー)|空)?\W*"
 )
-_TIME_OF_DAY = re.compile(
-    r"(?<![\d:+])(?!0?0:00(?::00)?(?![:\d]))\d\d?[:时時]\d\d|^1\d{9}(?:\d{3})?$|^20\d{12}$"
-    r"|^4\d{4}\.\d{3}"
-)
+_TIME_OF_DAY = any_word(r"""
+    (?<![\d:+])(?!0?0:00(?::00)?(?![:\d]))\d\d?[:时時]\d\d ^1\d{9}(?:\d{3})?$ ^20\d{12}$
+    ^4\d{4}\.\d{3}
+""")
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w-]{4,}|\d{10,}", re.ASCII)
 
 
@@ -120,32 +126,27 @@ def _identity_columns(table: Table) -> list[int]:
     rows = list(
         dict.fromkeys(tuple(row.text(c).strip() for c in width) for row in table.sample[:300])
     )
-    found = []
-    for column in width:
-        key = name_key(table.wording(column))
-        values = list(filter(None, map(itemgetter(column), rows)))
-        if not values or column in table.text_columns or _OF_A_THING.search(key):
-            continue
-        distinct = set(values)
-        is_varied = 2 * len(distinct) > len(values)
-        is_authors = bool(_AUTHOR.search(key) or _AUTHOR.search(_ID.sub("", key)))
-        if (
-            (is_authors and (len(distinct) > 1 or is_varied))
-            or (is_varied and (_ID.search(key) or table.header[column].strip() == "#"))
-            or (
-                len(distinct) > 1
-                and 2 * sum(bool(_TIME_OF_DAY.search(v[:60])) for v in distinct) > len(distinct)
-                and _varies_in_time(distinct)
-            )
-            or (len(distinct) == len(values) > 2 and all(_CODE.fullmatch(v[:100]) for v in values))
-        ):
-            found.append(column)
-    return found
+    others = (column for column in width if column not in table.text_columns)
+    return [
+        column
+        for column in others
+        if _tells_rows_apart(table.wording(column), [row[column] for row in rows if row[column]])
+    ]
 
 
-def _varies_in_time(cells: set[str]) -> bool:
-    """Dates that all end in 08:00:00 were midnights in another time zone."""
-    return len({re.sub(r"^.*?(?=\d\d?:)", "", cell[:60]) for cell in cells}) > 1
+def _tells_rows_apart(heading: str, cells: list[str]) -> bool:
+    """`cells` are those of distinct rows."""
+    key, distinct = re.sub("[来入到]店", "", name_key(heading)), {cell[:100] for cell in cells}
+    if not cells or _OF_A_THING.search(key):
+        return False
+    is_id = bool(_ID.search(key)) or heading.strip() == "#"
+    is_author = _AUTHOR.search(key) or _AUTHOR.search(_ID.sub("", key))
+    is_time = 2 * sum(bool(_TIME_OF_DAY.search(cell)) for cell in distinct) > len(distinct)
+    if is_author or is_time or (is_id and _OF_A_VISIT.search(key)):
+        return len(distinct) > 1 or len(cells) == 1
+    if is_id:
+        return 2 * len(distinct) > len(cells)
+    return len(distinct) == len(cells) > 2 and all(map(_CODE.fullmatch, distinct))
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from statistics import median
 
-from bushu.tables.detect.names import name_key
+from bushu.tables.detect.names import any_word, name_key
 from bushu.tables.ratings import read_rating
 
 _VERY = (
@@ -42,11 +42,11 @@ _WORDS = [
         ),
     ]
 ]
-_UNRATED = re.compile(
-    "[わ分]から|(?:利用|使用)(?:して|せず|なし)|該当|[無未]回答|未[评評]|選択肢なし|不(?:清楚|知道"
-    r"|了解|[适適]用)|[没沒未]有?(?:使?用|打分)|跳[过過]|^\W*(?:空|[无無]|なし|n/?a|null|none|nan"
-    r"|9[89]|999|-[2-9]\d?|)\W*$"
-)
+_UNRATED = any_word(r"""
+    [わ分]から (?:利用|使用)(?:して|せず|なし) 該当 [無未]回答 未[评評] 選択肢なし
+    不(?:清楚|知道|了解|[适適]用) [没沒未]有?(?:使?用|打分) 跳[过過]
+    ^\W*(?:空|[无無]|なし|n/?a|null|none|nan|9[89]|999|-[2-9]\d?|)\W*$
+""")
 _NUMBERED = re.compile(
     r"[(\[]?(\d\d?|[a-g](?![a-z]))[分点星]?[\s.、):\]=-]*(\D+)|(\D+?)[\s(:=]*(\d\d?)[分点星]?\)?"
 )

@@ -1,7 +1,7 @@
 """The customer's own words in each row, out of one column or several."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bushu.analysis.records.columns import texts_in
@@ -13,13 +13,11 @@ from bushu.analysis.records.placeholders import (
     without_placeholders,
 )
 from bushu.analysis.records.record import EMPTY, Answer
-from bushu.core.messages import Message, Option
 from bushu.core.values import join_surrogates
 from bushu.tables import Row, Table
-from bushu.tables.detect.voices import Voice, voices
-from bushu.tables.replies import GREETING_CUE, LABEL_CUE, is_reply, without_reply
+from bushu.tables.replies import REPLY_CUE, is_reply, without_reply
 
-_CUE = re.compile("|".join(each.pattern for each in (LABEL_CUE, GREETING_CUE, NOTICE_CUE)))
+_CUE = re.compile(f"{REPLY_CUE.pattern}|{NOTICE_CUE.pattern}")
 
 
 class Words(NamedTuple):
@@ -72,7 +70,7 @@ class WordsReader:
         if not cell or cell.isspace():
             return cell, EMPTY
         text = cell if self._reads_replies else without_reply(cell)
-        if not text or (not self._reads_replies and is_reply(text)):
+        if not text or (not self._reads_replies and REPLY_CUE.search(text) and is_reply(text)):
             return cell, "staff"
         own = "" if text.strip() in self._notices else without_placeholders(text)
         return (own, None) if own else (text, "placeholder")
@@ -93,25 +91,3 @@ def _add_joined(
     words.texts.append("\n".join(texts))
     words.left_out.append(cells[parts[0]][1] if parts else EMPTY)
     words.answers.append(tuple(answers))
-
-
-def unread_columns(table: Table) -> Iterator[Message]:
-    """A note for the columns of sentences that are not read."""
-    found = voices(table, table.text_columns) if table.header[1:] else {}
-    unread = {c: v for c, v in found.items() if c not in table.text_columns and table.values(c)}
-    if replies := [column for column, voice in unread.items() if voice is Voice.STAFF]:
-        yield Message(
-            "{source}: not read, as the shop's own words: {columns}, such as {samples}.",
-            source=table.source,
-            columns=table.choices(replies),
-            samples=table.samples(replies),
-        )
-    if others := [c for c, voice in unread.items() if voice not in (Voice.STAFF, Voice.NONE)]:
-        yield Message(
-            "{source}: the sentences in {columns}, such as {samples}, are not read. If customers "
-            "wrote them, give {option} each column to read.",
-            source=table.source,
-            columns=table.choices(others),
-            samples=table.samples(others),
-            option=Option("text_column"),
-        )

@@ -4,7 +4,7 @@ import re
 
 from bushu.tables.detect import names
 from bushu.tables.detect.content import holds_sentences, mostly, repeats
-from bushu.tables.detect.names import name_key
+from bushu.tables.detect.names import any_word, name_key
 from bushu.tables.replies import STAFF_PHRASE, without_reply
 from bushu.tables.table import Table
 
@@ -12,19 +12,24 @@ MOST_QUESTIONS = 50
 _LONGEST_NAME = 20  # a longer heading is a question, and may mention anything
 
 _BODY = r"(?:[内內]容|本文|文|欄|コメント|text|content|body)?\d*$"
-_STAFF = re.compile(
-    "(?:repl(?:y|ies)|resolution|internalnotes?|responsefrom\\w+|owneranswer"
-    "|(?:owner|seller|shop|store|merchant|developer|hotel|host|agent|staff|management|business)s?"
-    "(?:response|answer|note|message|remark)s?"
-    "|回[复覆復应應]|答[复覆]|返信|返答|解[释釋]"
-    "|(?:商家|[卖賣]家|店家|掌[柜櫃]|客服|坐席|官方|[内內]部)的?(?:留言|[备備][注註]|[说說]明|回答"
-    "|小[结結])|(?:[处處]理|跟[进進]|解[决決]|整改|回[访訪])(?:[结結]果|意[见見]|情[况況]"
-    "|[记記][录錄]|方案|措施|[内內]容)|(?:ショップ|ストア|店舗?|宿|ホテル|施設|サロン|オーナー"
-    "|出品者|運営|デベロッパー?|担当者?|スタッフ|弊社|当社|会社)側?(?:(?:から|より)の?(?:コメント"
-    "|メッセージ|お?返事|お礼|一言)|(?:から)?の?(?:ご?回答|メモ))|(?:担当者|オペレータ|オペレーター"
-    "|社内|管理者|ショップ|ストア|店舗|店長|オーナー|出品者)(?:コメント|備考|所見|メモ)"
-    f"|対応(?:内容|結果|履歴|メモ|記録|コメント)){_BODY}"
-)
+_SHOP = "(?:owner|seller|shop|store|merchant|developer|hotel|host|agent|staff|management|business)"
+_SHOP_JA = any_word("""
+    ショップ ストア 店舗? 宿 ホテル 施設 サロン オーナー 出品者 運営 デベロッパー? 担当者? スタッフ
+    弊社 当社 会社
+""").pattern
+_BY_STAFF = any_word(rf"""
+    repl(?:y|ies) resolution internalnotes? responsefrom\w+ {_SHOP}s?(?:response|answer|note)s?
+    回[复覆復应應] 答[复覆] 解[释釋]
+    (?:客服|店[长長]|[领領][导導]|主管|[审審][核批]|部[门門])意[见見]
+    (?:商家|[卖賣]家|店家|掌[柜櫃]|客服|坐席|官方|[内內]部)的?(?:留言|[备備][注註]|[说說]明|回答)
+    (?:[处處]理|跟[进進]|解[决決]|整改|回[访訪])(?:[结結]果|意[见見]|情[况況]|[记記][录錄]|方案)
+    [处處]理[内內]容 措施 返信 返答 対応(?:内容|結果|履歴|メモ|記録|コメント|策) 防止策
+    (?:{_SHOP_JA})側?(?:から|より)の?(?:コメント|メッセージ|お?返事|お礼|一言)
+    (?:{_SHOP_JA})側?(?:から)?の?(?:ご?回答|メモ)
+    (?:担当者|オペレーター?|社内|管理者|ショップ|ストア|店[舗長]|オーナー|出品者)(?:コメント|備考)
+    (?:オペレーター?|社内|管理者|店長)メモ
+""")
+_STAFF = re.compile(f"(?:{_BY_STAFF.pattern}){_BODY}")
 TITLE = re.compile(
     "^(?P<of_review>review|comment|feedback|[评評点點][论論价價评評]|反[馈饋]|投[诉訴]|留言"
     "|レビュー|口コミ|クチコミ|コメント|投稿|評価)?の?(?:title|headline|subject|summary"
@@ -37,19 +42,19 @@ FOLLOW_UP = re.compile(
     "|^(?:append|followup|追加)$"
 )
 # A question that is answered in one's own words, if only with a noun.
-OPEN_QUESTION = re.compile(
-    "意[见見]|建[议議]|感想|感受|心得|看法|想法|要望|提案|不[満满滿]|不便|改[善进進]|不足"
-    "|[优優缺][点點]|[长長短]所|吐槽|苦情|メリット|自由(?:記述|回答|記入|欄)|お気[づ付]き|お聞かせ"
-    "|[たるいな](?:点|ところ|所|こと|事|もの)|的(?:地方|方面|部分|一?[点點])|之[处處]"
-    "|[满滿]意[点點]|満足点|最(?:[满滿]意|喜[欢歡])|^(?:pros?|cons?|liked?)$|dislike|improve"
-    "|suggestion|opinion|(?:posi|nega)tive(?:review|comment|text)|didyoulike"
-)
+OPEN_QUESTION = any_word("""
+    意[见見] 建[议議] 感想 感受 心得 看法 想法 要望 提案 不[満满滿] 不便 改[善进進] 不足
+    [优優缺][点點] [长長短]所 吐槽 苦情 メリット 自由(?:記述|回答|記入|欄) お気[づ付]き お聞かせ
+    [たるいな](?:点|ところ|所|こと|事|もの) 的(?:地方|方面|部分|一?[点點]) 之[处處] [满滿]意[点點]
+    満足点 最(?:[满滿]意|喜[欢歡]) ^(?:pros?|cons?|liked?)$ dislike improve suggestion opinion
+    (?:posi|nega)tive(?:review|comment|text) didyoulike
+""")
 REASON = re.compile("理由|原因|[为為]什[么麼]|なぜ|why|reason")
 # Any question, which may as well ask for a choice, an age or a name.
-_QUESTION = re.compile(
-    r"^(?:q|sq|問|設問|質問|第)\d|ください|下さい|[でま]すか|でしたか|ましたか|について|[请請您]|哪"
-    "|什[么麼]|如何|怎[么麼样樣]|^(?:what|how|please|tellus)|その他|其[他它]|補足|[补補]充"
-)
+_QUESTION = any_word(r"""
+    ^(?:q|sq|問|設問|質問|第)\d ください 下さい [でま]すか でしたか ましたか について [请請您] 哪
+    什[么麼] 如何 怎[么麼样樣] ^(?:what|how|please|tellus) その他 其[他它] 補足 [补補]充
+""")
 _QUESTION_END = re.compile(
     "(?:[?？点點か]|ください。?|理由|原因|の内容|もの|こと|ところ|地方|方面)$"
 )

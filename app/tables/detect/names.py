@@ -26,7 +26,8 @@ def _names(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def _parts(words: str) -> re.Pattern[str]:
+def any_word(words: str) -> re.Pattern[str]:
+    """One pattern for all those that are set apart by white space."""
     return re.compile("|".join(words.split()))
 
 
@@ -39,18 +40,18 @@ TEXT = _names("""
     ご感想 自由記述 自由回答
 """)
 PLAINLY_TEXT = _names("text 文本 テキスト")
-PART_OF_TEXT = _parts("""
+PART_OF_TEXT = any_word("""
     text review comment content feedback message 文本 正文 内容 內容 评论 評論 评价 評價 点评 留言
     反馈 意见 意見 建议 建議 テキスト 本文 レビュー コメント 口コミ クチコミ 感想 記述 要望 の声
 """)
 # Of those, the ones that say that a customer wrote it. "Content" and "message" may be anyone's.
-CUSTOMERS_TEXT = _parts("""
+CUSTOMERS_TEXT = any_word("""
     review feedback complaint 评论 評論 评价 評價 点评 點評 初评 初評 投诉 投訴 原话 原話 之声
     レビュー 口コミ クチコミ の声 問い?合わ?せ (?:customer|user|guest|buyer)s?(?:comment|message)
     (?:[买買]家|[顾顧]客|客[户戶人]|用[户戶]|お客様)[的の]?(?:留言|反[馈饋]|描述|[备備][注註]|コメント)
 """)
 # Columns of words that stand beside the text: who, where, which product, the shop's reply.
-PART_OF_OTHER = _parts("""
+PART_OF_OTHER = any_word("""
     name author user reviewer address url title reply product$ ^id$ ^sku ^prediction ^flags
     ^evidence 名$ 名称 名稱 名前 昵称 暱稱 人$ 者$ 用户$ 地址 住所 标题 標題 タイトル 回复 回覆 返信
     商品$ 产品$ 规格 店铺$ 门店$ 店舗$ ネーム 类型$ 状态$ 型番 宝贝$
@@ -58,7 +59,7 @@ PART_OF_OTHER = _parts("""
 """)
 TITLE = _names("title 标题 標題 タイトル")
 REMARKS = _names("note notes remark remarks memo 备注 備註 備考 メモ")
-REPLY = _parts("reply 回复 回覆 返信")
+REPLY = any_word("reply 回复 回覆 返信")
 
 LABEL = _names("label labels target gold truelabel 标签 標籤 标注 標註 ラベル 正解 正解ラベル")
 SENTIMENT = _names("sentiment polarity 情感 情感倾向 情感标签 情绪 情緒 极性 感情 極性 ポジネガ")

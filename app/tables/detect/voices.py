@@ -1,10 +1,12 @@
 """Whose words each column holds, so that all the customer's are read together and no others."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import groupby
 from statistics import fmean
 
+from bushu.core.messages import Message, Option
 from bushu.tables.detect import headings, names
 from bushu.tables.detect.content import (
     holds_sentences,
@@ -14,7 +16,7 @@ from bushu.tables.detect.content import (
     is_words,
     mostly,
 )
-from bushu.tables.detect.names import name_key
+from bushu.tables.detect.names import any_word, name_key
 from bushu.tables.table import Table
 
 
@@ -39,22 +41,21 @@ _ABOUT_SOMETHING_ELSE = re.compile(
     "|[订訂][单單])の?(?:desc|info|detail|content|text|描述|[详詳][情細]|[简簡介][介绍紹]"
     "|[说說説]明|信息|情報|概要|[内內]容|正文|[卖賣][点點])|[签簽]名|自己紹介|プロフィール|^bio$"
 )
-_PERSONAL = re.compile(
-    "名前|氏名|姓名|住所|地址|メール|[邮郵]箱|[电電][话話]|連絡先|[联聯][系絡]方式|職業"
-    "|[职職][业業]"
-)
-_CHOOSE = re.compile(
-    "お選び|選んで|選択|複数|いくつでも|[单單多复複][选選]|[请請][选選]|select|choose"
-)
+_PERSONAL = any_word("""
+    名前 氏名 姓名 住所 地址 メール [邮郵]箱 [电電][话話] 連絡先 [联聯][系絡]方式 職業 [职職][业業]
+""")
+_CHOOSE = any_word("""
+    お選び 選んで 選択 複数 いくつでも [单單多复複][选選] [请請][选選] select choose
+""")
 _SCALE_WORD = re.compile(
     "満足|不満|[满滿]意|思[うわ]|同意|どちら|普通|ふつう|一般|はい|いいえ|した[いく]|[わ分]から"
     "|当てはま|[愿願]意|可能|符合|^(?:とても|やや|非常に?|比[较較]|很|不太?)?(?:[良よ悪]い"
     "|[良よ悪]かった|[好差是否有会會]|推[荐薦])$"
 )
-_VERDICT = re.compile(
-    "[好差棒赞讚烂爛慢坏壞]|垃圾|失望|推[荐薦]|一般|[闪閃]退|卡|最[高悪低]|満足|残念|不[良具満便]"
-    "|便利|快適|微妙|普通|[良悪]|[いるたずん]$|[ぁ-ん]{3}"
-)
+_VERDICT = any_word("""
+    [好差棒赞讚烂爛慢坏壞] 垃圾 失望 推[荐薦] 一般 [闪閃]退 卡 最[高悪低] 満足 残念 不[良具満便]
+    便利 快適 微妙 普通 [良悪] [いるたずん]$ [ぁ-ん]{3}
+""")
 _BETWEEN_OPTIONS = re.compile("[┋;|]|, ")
 _HAN_OR_KANA = re.compile("[ぁ-ヶ一-鿿]")
 
@@ -63,6 +64,28 @@ def voices(table: Table, likeliest: list[int]) -> dict[int, Voice]:
     """Of every column. `likeliest` are those that would be taken for the text by themselves."""
     main = max(likeliest, key=lambda column: len(set(table.values(column))))
     return {column: _voice(table, column, main) for column in range(len(table.header))}
+
+
+def unread_columns(table: Table) -> Iterator[Message]:
+    """A note for the columns of sentences that are not read."""
+    found = voices(table, table.text_columns) if table.header[1:] else {}
+    unread = {c: v for c, v in found.items() if c not in table.text_columns and table.values(c)}
+    if replies := [column for column, voice in unread.items() if voice is Voice.STAFF]:
+        yield Message(
+            "{source}: not read, as the shop's own words: {columns}, such as {samples}.",
+            source=table.source,
+            columns=table.choices(replies),
+            samples=table.samples(replies),
+        )
+    if others := [c for c, voice in unread.items() if voice not in (Voice.STAFF, Voice.NONE)]:
+        yield Message(
+            "{source}: the sentences in {columns}, such as {samples}, are not read. If customers "
+            "wrote them, give {option} each column to read.",
+            source=table.source,
+            columns=table.choices(others),
+            samples=table.samples(others),
+            option=Option("text_column"),
+        )
 
 
 def _voice(table: Table, column: int, main: int) -> Voice:
