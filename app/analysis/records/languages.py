@@ -24,9 +24,9 @@ _JAPANESE_ALL_THE_SAME = (
 )
 # These settle a text that has no kana, and only characters that both languages have.
 _CHINESE_WORD = re.compile(
-    "[餐没慢就也是我棒，]|不[好行会太送如]|味道|有点|便宜|方便|可以|一般般|服務|房間|差評|(?:態度"
-    "|品質|太|超|真)差|(?<![良友格恰絶同])好(?![評感印物立])|(?<![終完修魅満])了"
-    "|(?<![目力倒心史統想体放較率本般人])的"
+    "[餐没慢就也是我，]|[好太超棒]棒|不[好行会太送如]|味道|有点|便宜|方便|可以|一般般|服務|房間"
+    "|差評|(?:態度|品質|太|超|真)差|(?<![良友格恰絶同])好(?![評感印物立])|(?<![終完修魅満])了"
+    "|(?<![目力倒心史統想体放較率本般人])的(?=[一-鿿])"
 )
 _JAPANESE_WORD = re.compile("残念|丁寧|快適|不良品|接客|綺麗|素敵|駐車場|子供|料金")
 _WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
@@ -35,6 +35,7 @@ _LOAN_WORD = re.compile(
     r"(?i)(?:o+k+(?:ay)?|(?:very)?go+d|ni+ce|very|cool|perfect|great|best|yes|wow|lol|thanks?|thx"
     r"|you|happy|yyds|wi-?fi|free|h+|(?:ha)+|w+|orz|e+m+)++"
 )
+_NATIVE_WORDS = re.compile("[ぁ-ヿ一-鿿]{8}")
 _FOREIGN_LETTERS = 12
 _ALPHABET = re.compile(
     "[가-힣]|[Ѐ-ӿ]{3}|[\u0590-\u06ff]{3}|[\u0900-\u109f\u1780-\u17ff]{4}|[Ͱ-Ͽ]{4}"
@@ -59,7 +60,9 @@ def languages(texts: Sequence[str], usual: str) -> list[str]:
         if words.search(texts[at][:_CHARACTERS_READ]):
             found[at] = "ja" if usual == "zh" else "zh"
     for at in np.flatnonzero(letters > 2 * native).tolist():
-        if _is_foreign(texts[at][:_CHARACTERS_READ], int(native[at])):
+        # A reviewer may paste a long log, and give the verdict after it.
+        goes_on = _NATIVE_WORDS.search(texts[at], _CHARACTERS_READ)
+        if not goes_on and _is_foreign(texts[at][:_CHARACTERS_READ], int(native[at])):
             found[at] = ""
     return found
 

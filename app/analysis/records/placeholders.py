@@ -62,8 +62,8 @@ _FOLLOW_UP = re.compile(r"[\[【]追|追(?:加[评評][论論价價]|[评評]) ?
 _FIRST_SENTENCE = re.compile(r"[^。！!\s]{6,60}[。！!\s]+")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _HAN_OR_KANA = re.compile("[ぁ-ヶ一-鿿]")
-# Any other placeholder begins like this.
-MARK_START = re.compile("[^ぁ-鿿]|[空跳略暂暫拒未无無非已该該此本受答回記入選スデー・].{0,10}$")
+# Markup, and every mark, begins like this.
+MARK_START = re.compile("[^ぁ-鿿]|[空跳略暂暫拒系用未无無非已该該此本受答回記入選スデー・].{0,10}$")
 
 
 def without_placeholders(cell: str) -> str:
@@ -75,15 +75,12 @@ def without_placeholders(cell: str) -> str:
     if "Google" in cell and (versions := _TRANSLATION.split(cell, 2))[1:]:
         readable = [each.strip() for each in versions if _HAN_OR_KANA.search(each)]
         return readable[0 if versions[0].strip() else -1] if readable else cell
-    has_cue = NOTICE_CUE.search(cell)
-    if (
-        len(cell) <= _LONGEST_NOTICE
-        and (has_cue or MARK_START.match(cell))
-        and _is_placeholder(cell)
-    ):
+    if len(cell) <= _LONGEST_NOTICE and MARK_START.match(cell) and _is_mark(cell):
         return ""
-    if not has_cue:
+    if not (cell.isascii() or NOTICE_CUE.search(cell)):
         return cell
+    if _is_notice(cell):
+        return ""
     lines = list(
         filter(None, map(str.strip, _FOLLOW_UP.sub(r"\n\g<0>", cell).split("\n", _MOST_LINES)))
     )
@@ -117,14 +114,23 @@ def _without_notice(line: str) -> str:
     """A follow-up may stand after the notice that the first review was empty."""
     first = _FIRST_SENTENCE.match(line)
     for part in (line, first[0] if first else ""):
-        is_likely = len(part) <= _LONGEST_NOTICE and NOTICE_CUE.search(part)
-        if is_likely and is_notice(_letters(fold(normalise(part)))):
+        if NOTICE_CUE.search(part) and _is_notice(part):
             return line[len(part) :]
     return line
 
 
+def _is_notice(line: str) -> bool:
+    return len(line) <= _LONGEST_NOTICE and _is_short_notice(line)
+
+
 @lru_cache(maxsize=4096)
-def _is_placeholder(cell: str) -> bool:
+def _is_short_notice(line: str) -> bool:
+    text = fold(normalise(line))
+    return bool(_SYSTEM_LINE.match(text)) or is_notice(_letters(text))
+
+
+@lru_cache(maxsize=4096)
+def _is_mark(cell: str) -> bool:
     text = fold(normalise(cell))
     key = _letters(text)
     return bool(
@@ -133,8 +139,6 @@ def _is_placeholder(cell: str) -> bool:
         or _MARK.fullmatch(key)
         or (text[0] in "([【<" and _BRACKETED_MARK.fullmatch(key))
         or (_MEDIA.search(text) and _ATTACHMENT.fullmatch(_MEDIA.sub("", text)))
-        or _SYSTEM_LINE.match(text)
-        or is_notice(key)
     )
 
 

@@ -14,7 +14,7 @@ from bushu.analysis.records.date_column import find_date_column
 from bushu.analysis.records.languages import languages, usual_language
 from bushu.analysis.records.ratings import rating_column
 from bushu.analysis.records.record import EMPTY, Record, Records
-from bushu.analysis.records.repeats import Repeats, is_long
+from bushu.analysis.records.repeats import SHORTEST_COPY, Repeats, is_long
 from bushu.analysis.records.speakers import Speakers
 from bushu.analysis.records.words import Words, WordsReader
 from bushu.core.errors import BushuError
@@ -100,6 +100,7 @@ class RecordReader:
         left_out = self._left_out(rows, texts, reasons, langs)
         days, is_date_unread = self._days(rows, left_out)
         groups = [column.cells(rows) for column in self._groups]
+        ratings = self._ratings.cells(rows) if self._ratings else []
         columns = zip(
             repeat(self._source),
             [row.number for row in rows],
@@ -110,9 +111,7 @@ class RecordReader:
             zip(*groups, strict=True) if groups else repeat(()),
             days,
             is_date_unread,
-            map(self._scale.__getitem__, self._ratings.cells(rows))
-            if self._ratings
-            else repeat(None),
+            map(self._scale.__getitem__, ratings) if ratings else repeat(None),
             self._are_copies(texts, left_out),
         )
         # This is `Record._make` without a call in Python for each row.
@@ -148,7 +147,9 @@ class RecordReader:
 
     def _are_copies(self, texts: Sequence[str], left_out: list[str | None]) -> list[bool]:
         is_copy = np.zeros(len(texts), bool)
-        long = [at for at, text in enumerate(texts) if not left_out[at] and is_long(text)]
+        lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+        long = np.flatnonzero(lengths >= SHORTEST_COPY).tolist()
+        long = [at for at in long if not left_out[at] and is_long(texts[at])]
         is_copy[long] = self._repeats.copies([texts[at] for at in long])
         return is_copy.tolist()
 

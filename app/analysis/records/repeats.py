@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.analysis.records.columns import texts_in
 from bushu.analysis.records.languages import character_sums
 from bushu.tables import Row, Table
 from bushu.tables.detect.names import any_word, name_key
 
 # Different customers do write the same shorter text.
-_SHORTEST_COPY = 30
+SHORTEST_COPY = 30
 _CHARACTERS_COMPARED = 1000
 
 _ID = any_word("""
@@ -56,9 +56,9 @@ _CODE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w-]{4,}|\d{10,}", re.ASCII)
 
 def is_long(text: str) -> bool:
     """Short answers to several questions do not add up to a long one."""
-    if "\n" not in text or len(text) >= 3 * _SHORTEST_COPY:
-        return len(text) >= _SHORTEST_COPY
-    return max(map(len, text.split("\n"))) >= _SHORTEST_COPY
+    if "\n" not in text or len(text) >= 3 * SHORTEST_COPY:
+        return len(text) >= SHORTEST_COPY
+    return max(map(len, text.split("\n"))) >= SHORTEST_COPY
 
 
 class SeenHashes:
@@ -104,8 +104,11 @@ class Repeats:
         """The positions of the rows that repeat an earlier one in every cell."""
         if not self._identities:
             return []
-        cells = zip(*(texts_in(rows, column) for column in self._order), strict=True)
-        hashes = np.fromiter(map(hash, cells), np.int64, len(rows)).view(np.uint64)
+        try:
+            lines = list(map("\0".join, map(itemgetter(*self._order), [row.cells for row in rows])))
+        except (IndexError, TypeError):  # a short row, or a workbook's numbers
+            lines = ["\0".join(map(row.text, self._order)) for row in rows]
+        hashes = np.fromiter(map(hash, lines), np.int64, len(rows)).view(np.uint64)
         repeated = np.flatnonzero(self._rows.add(hashes)).tolist()
         return [at for at in repeated if is_long(texts[at]) or self._is_signed(rows[at])]
 

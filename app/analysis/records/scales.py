@@ -43,6 +43,7 @@ _WORDS = [
     ]
 ]
 _UNRATED = any_word(r"""
+    その他 其[他它]
     [わ分]から (?:利用|使用)(?:して|せず|なし) 該当 [無未]回答 未[评評] 選択肢なし
     不(?:清楚|知道|了解|[适適]用) [没沒未]有?(?:使?用|打分) 跳[过過]
     ^\W*(?:空|[无無]|なし|n/?a|null|none|nan|9[89]|999|-[2-9]\d?|)\W*$
@@ -72,7 +73,9 @@ class Scale(dict[str, float | None]):
         )
         read = {cell: _number(cell) for cell in distinct}
         self.numbers = [number for cell in cells if (number := read.get(cell)) is not None]
-        legend = _LEGEND.findall(unicodedata.normalize("NFKC", heading).lower())
+        legend = _LEGEND.findall(
+            unicodedata.normalize("NFKC", heading).lower().lstrip("q問0123456789")
+        )
         pairs = [*map(_split, distinct), *((float(number), words) for number, words in legend)]
         labelled = {
             n: rating for n, words in pairs if n is not None and (rating := self._of_words(words))
@@ -92,10 +95,10 @@ class Scale(dict[str, float | None]):
 
     def is_unrated(self, cell: str) -> bool:
         """A mark for no answer. On a scale of five, 0 and 9 are such."""
-        return (
-            bool(_UNRATED.search(cell.lower()[:100]))
-            and self.top < 100
-            or (self.top == 5 and not self._is_signed and _number(cell) in (0, 9))
+        if self.top == 5 and not self._is_signed and _number(cell) in (0, 9):
+            return True
+        return not (self.top == 100 and cell.isdecimal()) and bool(
+            _UNRATED.search(cell[:100].lower())
         )
 
     def _rating(self, cell: str) -> float | None:
@@ -130,15 +133,13 @@ def _split(cell: str) -> tuple[float | None, str]:
 def _number(cell: str) -> float | None:
     if cell in ("-1", "-1.0"):
         return -1
-    # 很差 and 较差 are words of other scales than Douban's too, and mean the same there.
-    return (
-        None
-        if len(cell) > 40 or _UNRATED.search(cell) and not cell.isdecimal()
-        else read_rating(cell)
-    )
+    if len(cell) > 40 or (not cell.isdecimal() and _UNRATED.search(cell)):
+        return None
+    return read_rating(cell)
 
 
 def _top(numbers: list[float], heading: str) -> int:
+    numbers = [number for number in numbers if number not in (98, 99, 999)]
     if numbers and median(numbers) > 10:
         # Dianping and Douban store four stars as 40.
         is_tenfold = max(numbers) <= 50 and not any(n % 5 for n in numbers) and "100" not in heading
@@ -152,12 +153,13 @@ def _reversed_from(labelled: dict[float, float], numbers: list[float], top: int)
     if not labelled:
         return 0
     first, last = min(labelled), max(labelled)
-    is_reversed = (
-        labelled[first] > labelled[last]
-        if first < last
-        else (first <= 2) == (labelled[first] > 3) and labelled[first] != 3
-    )
+    if first < last:
+        is_reversed = labelled[first] > labelled[last]
+    else:
+        is_reversed = labelled[first] > 3 if first <= 2 else labelled[first] < 3
     if not is_reversed:
         return 0
     # The sample may lack the worst option, of a scale that is of five unless it shows more.
-    return 1 + (last if labelled[last] == 1 else max(5, *(n for n in numbers if n <= top)))
+    return 1 + (
+        last if labelled[last] == 1 else max([5, *(n for n in numbers if n <= top and n != 9)])
+    )
