@@ -112,7 +112,7 @@ def _voice(table: Table, column: int, main: int) -> Voice:
     )
     if title := headings.TITLE.match(key):
         is_own = title["of_review"] or (
-            _are_verdicts(words) and not (is_repeated and _are_posts(values, others))
+            _are_verdicts(words) and not (is_repeated and _are_posts(values))
         )
         return Voice.CUSTOMER if is_own else Voice.OTHER if words else Voice.NONE
     if _ABOUT_SOMETHING_ELSE.search(key):
@@ -169,11 +169,10 @@ def _is_scale(words: list[str]) -> bool:
     return 1 < len(words) <= 7 and max(map(len, words)) <= 12 and mostly(words, _SCALE_WORD.search)
 
 
-def _are_posts(titles: list[str], bodies: list[str]) -> bool:
-    """Customers repeat short titles too, but not so few of them, nor one many times in a row."""
+def _are_posts(titles: list[str]) -> bool:
+    """Customers repeat short titles too, but not long ones, nor one many times in a row."""
     runs = len(list(groupby(titles)))
-    is_few = 20 * len(set(titles)) < len(set(bodies))
-    return is_few or 2 * runs < len(titles) or fmean(map(len, set(titles))) > 10
+    return 2 * runs < len(titles) or fmean(map(len, set(titles))) > 10
 
 
 def _are_verdicts(titles: list[str]) -> bool:
