@@ -220,6 +220,8 @@ def old_workbook():
     ],
 )
 def test_each_format_comes_back_labelled(client, name, content, form, suffix):
+    if suffix == "parquet":
+        pytest.importorskip("pyarrow")
     response = client.post("/label", files={"file": (name, content())}, data=form)
     assert response.headers["Content-Disposition"].endswith(f'"a-labelled.{suffix}"')
     excel = partial(pd.read_excel, engine="openpyxl")
