@@ -37,13 +37,13 @@ def fukui(data: Path) -> pd.DataFrame:
     return pd.read_csv(data / "fukui" / "answers.csv.xz", keep_default_na=False)
 
 
-def labelled_clauses(lang: str, texts: Iterable[str]) -> list[Clause]:
+def labelled_clauses(name: str, texts: Iterable[str]) -> list[Clause]:
     """The model-labelled clauses of these public texts, which are known by their hashes."""
     by_key = {hashlib.sha256(t.strip().encode()).hexdigest()[:10]: t.strip() for t in texts}
-    lines = (Path(__file__).parent / "labelled" / f"{lang}.tsv").read_text("utf-8").splitlines()
+    lines = (Path(__file__).parent / "labelled" / f"{name}.tsv").read_text("utf-8").splitlines()
     return [
-        (by_key[key][int(start) : int(end)], POLARITY[mark], topics)
-        for key, start, end, mark, topics in (line.split("\t") for line in lines)
+        (by_key[key][int(start) : int(end)], POLARITY[mark], "".join(topics))
+        for key, start, end, mark, *topics in (line.split("\t") for line in lines)
         if key in by_key
     ]
 

@@ -1,43 +1,131 @@
-"""Each clause's polarity: the model's for the clause alone, with a say for the rest of its text."""
+"""Each clause's polarity: the model's for it alone, with a say for what stands around it."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.analysis.clauses.models import sentiment_model
+from bushu.analysis.clauses.links import Links
+from bushu.analysis.clauses.table import NEGATIVE, NEUTRAL, POSITIVE
 
-# Context does not overrule a clause that is this sure of its polarity, and only such make `mixed`.
-SURE = 0.85
-# How much the next clause and the whole text count, up to these log odds.
-_NEXT_CLAUSE, _WHOLE_TEXT, _MAX_SAY = 0.3, 0.5, 3.0
-# A complaint often only tells what happened.
-_POLARITY_BIAS = -0.6
-# A clause is neutral only in a text that is clearly neutral as a whole.
-_WHOLE_NEUTRAL, _NEUTRAL_BIAS = 3.0, -9.0
+# Only clauses this sure of their polarity make a topic `mixed`, or are quoted against their text.
+SURE = 0.9
+# In the order of the sentiment model's labels.
+POLARITY_OF_LABEL = np.array([NEGATIVE, NEUTRAL, POSITIVE], np.uint8)
 
-
-def clause_probabilities(
-    pieces: Sequence[str], records: NDArray[np.int32], whole: NDArray, lang: str
-) -> NDArray[np.float32]:
-    """Of negative, neutral and positive. `whole` has the same for each record."""
-    # To the model, a text that ends in a comma has a "but" to come.
-    bare = [piece.rstrip("，,、；; ") for piece in pieces]
-    alone = sentiment_model(lang).score_raw(bare).probabilities
-    (side, neutral), (text_side, text_neutral) = _log_odds(alone), _log_odds(whole)
-    # A clause often only names a thing, and the next one gives the verdict.
-    is_continued = np.append(records[1:] == records[:-1], False)
-    following = is_continued * np.roll(side, -1).clip(-_MAX_SAY, _MAX_SAY)
-    side += _NEXT_CLAUSE * following + _WHOLE_TEXT * text_side.clip(-_MAX_SAY, _MAX_SAY)[records]
-    neutral += _WHOLE_NEUTRAL * text_neutral[records]
-    positive, neutral = 1 / (1 + np.exp([-side - _POLARITY_BIAS, -neutral - _NEUTRAL_BIAS]))
-    opinion = np.stack([1 - positive, np.zeros_like(positive), positive], axis=1)
-    adjusted = np.where(neutral[:, None] > 0.5, np.outer(neutral, [0, 1, 0]), opinion)
-    is_open = alone[:, [0, 2]].max(axis=1) < SURE
-    return np.where(is_open[:, None], adjusted, alone).astype(np.float32)
+# The weights below multiply log odds of praise against complaint, each of which is cut off here.
+_MAX_SAY = 3.0
+# So much of a clause's neutral probability counts for either side, which shrinks its odds.
+_NEUTRAL_SHRINKAGE = 0.3
+# A neutral clause often only names a thing, and leaves the verdict to the next or to the whole.
+_NEXT, _NEXT_IF_NEUTRAL, _NEXT_SENTENCE, _PREVIOUS, _OTHERS = 0.4, 0.7, 0.15, 0.3, 0.2
+_WHOLE, _WHOLE_IF_NEUTRAL = 0.3, 0.5
+# Across a "but", a neighbour speaks for the other side, and the whole says less.
+_NEXT_AFTER_BUT, _PREVIOUS_BEFORE_BUT, _WHOLE_AT_BUT = -0.3, -0.6, 0.5
+# The model takes "there was no X" for a complaint whenever X is new to it.
+_NEGATIVE_DENIAL = 0.5
+# These are added. A complaint about a topic often only tells what happened.
+_QUESTION, _BIAS, _BIAS_OFF_TOPIC = 3.0, -0.8, -0.2
+# A passage takes no side if each of its clauses is this likely to be neutral.
+_BARE, _BARE_IF_SHORT = 0.85, 0.4
+# The confidence that a wholly neutral clause loses, when its context has given it a side.
+# Where it names no topic, it is most likely mere narrative.
+_BORROWED, _BORROWED_OFF_TOPIC = 0.2, 0.8
 
 
-def _log_odds(probabilities: NDArray) -> tuple[NDArray, NDArray]:
-    """Of positive against negative, and of neutral against both."""
-    negative, neutral, positive = probabilities.T.astype(np.float64) + 1e-6
-    return np.log(positive / negative), np.log(neutral / (positive + negative))
+class Verdicts(NamedTuple):
+    polarity: NDArray[np.uint8]
+    confidence: NDArray[np.float32]
+
+
+class Context(NamedTuple):
+    """A passage is a text, or one answer in it. Each of these has an item for each clause."""
+
+    passage: NDArray[np.intp]
+    # The sentiment model's probabilities for the passage.
+    whole: NDArray[np.float32]
+    # As from `question_sign`.
+    question: NDArray[np.int8]
+    is_background: NDArray[np.bool_]
+    has_topic: NDArray[np.bool_]
+    links: Links
+
+
+def judge_clauses(alone: NDArray[np.float32], context: Context) -> Verdicts:
+    """`alone` is as from `score_clauses`."""
+    passage, _, question, is_background, has_topic, links = context
+    neutral, odds = alone[:, 1], _log_odds_in_context(alone, context)
+    polarity = np.where(odds > 0, POSITIVE, NEGATIVE)
+    borrowed = np.where(has_topic, _BORROWED, _BORROWED_OFF_TOPIC) * neutral
+    confidence = (1 - borrowed) / (1 + np.exp(-abs(odds)))
+    has_opinion = neutral < np.where(links.is_short, _BARE_IF_SHORT, _BARE)
+    is_bare = (np.bincount(passage, has_opinion) == 0)[passage]
+    asked = np.select([question > 0, question < 0], [POSITIVE, NEGATIVE], NEUTRAL)
+    polarity[is_bare] = asked[is_bare]
+    # Under a question, the model's doubt between neutral and the question's side is no doubt.
+    against = np.select([question > 0, question < 0], [alone[:, 0], alone[:, 2]], 1 - neutral)
+    confidence[is_bare] = 1 - against[is_bare] * np.where(question[is_bare], 0.5, 1)
+    polarity[is_background], confidence[is_background] = NEUTRAL, 1
+    return Verdicts(polarity.astype(np.uint8), confidence.astype(np.float32))
+
+
+def _log_odds_in_context(alone: NDArray[np.float32], context: Context) -> NDArray:
+    passage, whole, question, is_background, has_topic, links = context
+    neutral, follows_but = alone[:, 1], np.roll(links.is_contrast, 1)
+    shrinkage = _NEUTRAL_SHRINKAGE * neutral + 1e-3
+    own = np.log((alone[:, 2] + alone[:, 3] + shrinkage) / (alone[:, 0] + shrinkage))
+    own[is_background] = 0
+    own[links.is_denial & (own < 0) & ~follows_but] *= _NEGATIVE_DENIAL
+    said = own.clip(-_MAX_SAY, _MAX_SAY)
+    of_whole = np.log((whole[:, 2] + 1e-3) / (whole[:, 0] + 1e-3)).clip(-_MAX_SAY, _MAX_SAY)
+    others = np.bincount(passage, said)[passage] - said
+
+    next_weights = np.select(
+        [~links.has_next, links.is_contrast, links.ends_sentence],
+        [0, _NEXT_AFTER_BUT, _NEXT_SENTENCE],
+        _NEXT + _NEXT_IF_NEUTRAL * neutral,
+    )
+    on_next = np.where(links.is_contrast, _PREVIOUS_BEFORE_BUT, _PREVIOUS) * links.has_next
+    whole_weights = _WHOLE + _WHOLE_IF_NEUTRAL * neutral
+    whole_weights[links.is_contrast | follows_but] *= _WHOLE_AT_BUT
+    return (
+        own
+        + next_weights * np.roll(said, -1)
+        + np.roll(on_next * said, 1)
+        + _OTHERS * others / np.maximum(np.bincount(passage)[passage] - 1, 1)
+        + whole_weights * of_whole
+        + _QUESTION * question
+        + np.where(has_topic, _BIAS, _BIAS_OFF_TOPIC)
+    )
+
+
+def judge_texts(
+    owners: NDArray[np.int32],
+    whole: NDArray[np.float32],
+    clauses: Verdicts,
+    context: Context,
+    unsure_below: float,
+) -> tuple[NDArray[np.int32], Verdicts]:
+    """The records whose own score no clause bears out, and what they get in its place.
+
+    That is the polarity of their surest clause which takes a side, or else neutral.
+    """
+
+    def has(chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return np.bincount(owners[chosen], minlength=len(whole)) > 0
+
+    stated = POLARITY_OF_LABEL[whole.argmax(axis=1)]
+    is_sure = (clauses.polarity != NEUTRAL) & (clauses.confidence >= unsure_below)
+    agrees, has_background = clauses.polarity == stated[owners], has(context.is_background)
+    # One unsure clause does not uphold a complaint against sure praise, or against a cure.
+    needs_sure = has_background | ((stated == NEGATIVE) & has(is_sure & ~agrees))
+    is_upheld = np.where(
+        stated == NEUTRAL,
+        ~has((clauses.polarity != NEUTRAL) & (context.question != 0)) & ~has_background,
+        has(agrees & (is_sure | ~needs_sure[owners])),
+    )
+    rank = clauses.confidence + (clauses.polarity != NEUTRAL)
+    candidates = np.flatnonzero(~is_upheld[owners])
+    order = candidates[np.lexsort((-rank[candidates], owners[candidates]))]
+    surest = order[np.diff(owners[order], prepend=-1) > 0]
+    return owners[surest], Verdicts(clauses.polarity[surest], clauses.confidence[surest])

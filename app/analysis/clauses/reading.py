@@ -3,23 +3,27 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from bushu.analysis.clauses.background import find_background
 from bushu.analysis.clauses.built_in import built_in_topics
-from bushu.analysis.clauses.models import fold, sentiment_model
-from bushu.analysis.clauses.polarity import clause_probabilities
+from bushu.analysis.clauses.links import find_links
+from bushu.analysis.clauses.models import fold, score_clauses, sentiment_model
+from bushu.analysis.clauses.own_words import own_words
+from bushu.analysis.clauses.polarity import POLARITY_OF_LABEL, Context, judge_clauses, judge_texts
+from bushu.analysis.clauses.questions import question_sign, says_nothing
 from bushu.analysis.clauses.requests import are_requests
 from bushu.analysis.clauses.splitting import split_clauses
-from bushu.analysis.clauses.table import NEGATIVE, NEUTRAL, POSITIVE, Clauses
+from bushu.analysis.clauses.table import Clauses
 from bushu.analysis.codebook.names import BUILT_IN
 from bushu.analysis.records.record import EMPTY, Records
 from bushu.classify.results import Flag
 from bushu.classify.runtime.predictor import Predictor
 from bushu.datasets.text.characters import chunks
-from bushu.datasets.text.cleaning import may_need_cleaning
-from bushu.datasets.text.normalise import normalise_all
 
 _CHARACTERS_AT_ONCE = 200_000
-_POLARITY_OF_LABEL = np.array([NEGATIVE, NEUTRAL, POSITIVE], np.uint8)
 _FLAG_BITS = {Flag(bits).names: bits for bits in range(2 ** len(Flag))}
+_TOPICS_OF_SALE = list(
+    map(BUILT_IN.index, ["price", "service", "delivery", "packaging", "waiting"])
+)
 
 
 def read_clauses(records: Records) -> Clauses:
@@ -29,22 +33,25 @@ def read_clauses(records: Records) -> Clauses:
 
 
 def _read(records: Records) -> Clauses:
-    spans = [
-        (at, *span)
-        for at, (record, normalised) in enumerate(
-            zip(records.items, normalise_all(records.texts), strict=True)
-        )
-        for span in split_clauses(
-            _own_words(record.text, record.lang) if may_need_cleaning(normalised) else record.text,
-            record.lang,
-        )
-    ]
-    clauses = _blank(len(records), np.array(spans, np.int32).reshape(-1, 3))
+    clauses = _blank(len(records), _spans(records))
     has_text = ~records.left_out.equals(EMPTY)
     for lang in records.langs.values:
         if (chosen := records.langs.equals(lang) & has_text).any():
-            _fill(clauses, records, chosen, lang)
+            whole = _read_texts(clauses, records, chosen, lang)
+            if (own := np.flatnonzero(chosen[clauses.record])).size:
+                _read_clauses(clauses, records, own, whole, lang)
     return clauses
+
+
+def _spans(records: Records) -> NDArray[np.int32]:
+    parts = [np.zeros((0, 3), np.int32)]
+    for lang in records.langs.values:
+        chosen = np.flatnonzero(records.langs.equals(lang))
+        spans = split_clauses([own_words(records.texts[at], lang) for at in chosen.tolist()], lang)
+        spans[:, 0] = chosen[spans[:, 0]]
+        parts.append(spans)
+    spans = np.concatenate(parts)
+    return spans[np.argsort(spans[:, 0], kind="stable")]
 
 
 def _blank(records: int, spans: NDArray[np.int32]) -> Clauses:
@@ -67,40 +74,79 @@ def _blank(records: int, spans: NDArray[np.int32]) -> Clauses:
     )
 
 
-def _fill(clauses: Clauses, records: Records, chosen: NDArray[np.bool_], lang: str) -> None:
-    """What the models of one language say of the chosen records."""
-    model, texts = sentiment_model(lang), records.texts
-    predictions, scores = Predictor(model).predict_with_scores(
-        [texts[at] for at in np.flatnonzero(chosen).tolist()]
-    )
-    clauses.text_polarity[chosen] = _POLARITY_OF_LABEL[scores.argmax(axis=1)]
-    clauses.text_confidence[chosen] = [each.confidence for each in predictions]
-    clauses.text_flags[chosen] = [_FLAG_BITS[each.flags] for each in predictions]
-    if not (own := np.flatnonzero(chosen[clauses.record])).size:
-        return
-    spans = (column[own].tolist() for column in (clauses.record, clauses.start, clauses.end))
+def _read_texts(
+    clauses: Clauses, records: Records, chosen: NDArray[np.bool_], lang: str
+) -> NDArray[np.float32]:
+    """Fill in the chosen records' flags, and give the sentiment model's probabilities for each."""
+    texts = [records.texts[at] for at in np.flatnonzero(chosen).tolist()]
+    whole = np.zeros((len(records), 3), np.float32)
+    decisions, whole[chosen] = Predictor(sentiment_model(lang)).decide(texts)
+    clauses.text_polarity[chosen] = POLARITY_OF_LABEL[whole[chosen].argmax(axis=1)]
+    clauses.text_confidence[chosen] = decisions.confidence
+    clauses.text_flags[chosen] = list(map(_FLAG_BITS.__getitem__, decisions.flags))
+    return whole
+
+
+def _read_clauses(
+    clauses: Clauses, records: Records, own: NDArray[np.intp], whole: NDArray[np.float32], lang: str
+) -> None:
+    """Fill in the clauses of one language, and let them correct their texts' polarity."""
+    owners, texts = clauses.record[own], records.texts
+    spans = (column.tolist() for column in (owners, clauses.start[own], clauses.end[own]))
     pieces = [texts[record][start:end] for record, start, end in zip(*spans, strict=True)]
     folded = fold(pieces, lang)
     for at, text in zip(own.tolist(), folded, strict=True):
         clauses.folded[at] = text
-    owners = (chosen.cumsum(dtype=np.int32) - 1)[clauses.record[own]]
-    probabilities = clause_probabilities(pieces, owners, scores, lang)
-    clauses.polarity[own] = _POLARITY_OF_LABEL[probabilities.argmax(axis=1)]
-    clauses.confidence[own] = probabilities.max(axis=1)
-    clauses.is_unsure[own] = clauses.confidence[own] < model.manifest.unsure_below
     clauses.is_request[own] = are_requests(folded, lang)
-    clauses.topic_margins[own], clauses.topic_words[own] = built_in_topics(lang).score(folded)
+    margins, clauses.topic_words[own] = built_in_topics(lang).score(folded)
+    clauses.topic_margins[own] = margins
+
+    alone = score_clauses(pieces, lang)
+    passages, signs = _passages(records, owners, clauses.start[own])
+    signs[[at for at in np.flatnonzero(signs).tolist() if says_nothing(folded[at])]] = 0
+    is_about_sale = (margins[:, _TOPICS_OF_SALE] > 0).any(axis=1)
+    is_background = find_background(folded, passages, alone, is_about_sale, lang)
+    has_topic, links = (margins > 0).any(axis=1), find_links(folded, passages, lang)
+    context = Context(passages, whole[owners], signs, is_background, has_topic, links)
+    _rescore_parts(context, owners, pieces, lang)
+    verdicts = judge_clauses(alone, context)
+    clauses.polarity[own], clauses.confidence[own] = verdicts
+
+    unsure_below = sentiment_model(lang).manifest.unsure_below
+    clauses.is_unsure[own] = verdicts.confidence < unsure_below
+    judged, (polarity, confidence) = judge_texts(owners, whole, verdicts, context, unsure_below)
+    clauses.text_polarity[judged], clauses.text_confidence[judged] = polarity, confidence
+    unsure = np.uint8(Flag.UNSURE.value)
+    flags = clauses.text_flags[judged] & ~unsure
+    clauses.text_flags[judged] = flags | unsure * (confidence < unsure_below)
 
 
-def _own_words(text: str, lang: str) -> str:
-    """With links, mentions and reposts blanked out, before a split can cut them up."""
-    kept = ["\n"] * len(text)
-    for start, end in sentiment_model(lang).manifest.encoder.origins(text):
-        # What cleaning took out of the middle of a text is left as one space, with a long span.
-        if (
-            end - start == 1
-            or text[start] in "[［"
-            or not may_need_cleaning(normalise_all([text[start:end]])[0])
-        ):
-            kept[start:end] = text[start:end]
-    return "".join(kept)
+def _passages(
+    records: Records, owners: NDArray[np.int32], starts: NDArray[np.int32]
+) -> tuple[NDArray[np.intp], NDArray[np.int8]]:
+    """For each clause, the number of its text or answer, and the sign of its question."""
+    of_answers, answer_starts, questions = records.answers
+    is_first = np.diff(owners, prepend=-1) > 0
+    if not of_answers.size:
+        return is_first.cumsum() - 1, np.zeros(len(owners), np.int8)
+    places = owners.astype(np.int64) << 32 | starts
+    answers = np.searchsorted(of_answers << 32 | answer_starts, places, "right") - 1
+    signs = np.array(list(map(question_sign, questions.values)), np.int8)[questions.codes[answers]]
+    signs *= (answers >= 0) & (of_answers[answers] == owners)
+    return (is_first | (np.diff(answers, prepend=-1) > 0)).cumsum() - 1, signs
+
+
+def _rescore_parts(
+    context: Context, owners: NDArray[np.int32], pieces: list[str], lang: str
+) -> None:
+    """A text's score does not hold for one of its answers, nor for it without its background."""
+    firsts = np.flatnonzero(np.diff(context.passage, prepend=-1))
+    is_part = np.bincount(owners[firsts])[owners[firsts]] > 1
+    is_part[context.passage[context.is_background]] = True
+    parts: dict[int, str] = dict.fromkeys(np.flatnonzero(is_part).tolist(), "")
+    chosen = is_part[context.passage]
+    for at in np.flatnonzero(chosen & ~context.is_background).tolist():
+        parts[context.passage[at]] += pieces[at]
+    if parts:
+        scores = sentiment_model(lang).score_raw(list(parts.values())).probabilities
+        context.whole[chosen] = scores[(is_part.cumsum() - 1)[context.passage[chosen]]]
