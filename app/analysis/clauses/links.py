@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BUT_BEFORE = {
-    "zh": ("但", "可是", "不过", "然而", "可惜", "唯一", "就是", "只是", "缺点", "美中不足", "遗憾", "除了"),
-    "ja": ("しかし", "でも", "ただ", "だが", "ですが", "けれど", "唯一", "残念", "難点", "欠点", "強いて"),
-}  # fmt: skip
+    "zh": "但 可是 不过 然而 可惜 唯一 就是 只是 缺点 美中不足 遗憾 除了",
+    "ja": "しかし でも ただ だが ですが けれど 唯一 残念 難点 欠点 強いて",
+}
 _CONCEDES = {
     "zh": re.compile("虽然|尽管|虽说").search,
     "ja": re.compile("(?:が|けど|けれども?|のに|ものの)[、,]*$").search,
@@ -44,7 +44,7 @@ def find_links(folded: Sequence[str], passages: NDArray[np.intp], lang: str) -> 
         return np.fromiter(map(bool, found), bool, len(folded))
 
     has_next = np.diff(passages, append=-1) == 0
-    opens_with_but = each(map(str.startswith, folded, repeat(_BUT_BEFORE[lang])))
+    opens_with_but = each(map(str.startswith, folded, repeat(tuple(_BUT_BEFORE[lang].split()))))
     return Links(
         has_next,
         has_next & (each(map(_CONCEDES[lang], folded)) | np.roll(opens_with_but, -1)),

@@ -24,13 +24,13 @@ _WHOLE, _WHOLE_IF_NEUTRAL = 0.3, 0.5
 _NEXT_AFTER_BUT, _PREVIOUS_BEFORE_BUT, _WHOLE_AT_BUT = -0.3, -0.6, 0.5
 # The model takes "there was no X" for a complaint whenever X is new to it.
 _NEGATIVE_DENIAL = 0.5
-# These are added. A complaint about a topic often only tells what happened.
-_QUESTION, _BIAS, _BIAS_OFF_TOPIC = 3.0, -0.8, -0.2
+# These are added. People bring up price, service or delivery mostly to judge it, and a complaint
+# there often only tells what happened. Dishes, places and the like are also named in passing.
+_QUESTION, _BIAS_OF_SALE, _BIAS = 3.0, -1.6, 0.0
 # A passage takes no side if each of its clauses is this likely to be neutral.
 _BARE, _BARE_IF_SHORT = 0.85, 0.4
 # The confidence that a wholly neutral clause loses, when its context has given it a side.
-# Where it names no topic, it is most likely mere narrative.
-_BORROWED, _BORROWED_OFF_TOPIC = 0.2, 0.8
+_BORROWED_OF_SALE, _BORROWED = 0.1, 0.7
 
 
 class Verdicts(NamedTuple):
@@ -47,17 +47,20 @@ class Context(NamedTuple):
     # As from `question_sign`.
     question: NDArray[np.int8]
     is_background: NDArray[np.bool_]
-    has_topic: NDArray[np.bool_]
+    # It speaks of price, service, delivery, packaging or waiting.
+    is_about_sale: NDArray[np.bool_]
     links: Links
 
 
 def judge_clauses(alone: NDArray[np.float32], context: Context) -> Verdicts:
     """`alone` is as from `score_clauses`."""
-    passage, _, question, is_background, has_topic, links = context
+    passage, _, question, is_background, is_about_sale, links = context
     neutral, odds = alone[:, 1], _log_odds_in_context(alone, context)
     polarity = np.where(odds > 0, POSITIVE, NEGATIVE)
-    borrowed = np.where(has_topic, _BORROWED, _BORROWED_OFF_TOPIC) * neutral
+    borrowed = np.where(is_about_sale, _BORROWED_OF_SALE, _BORROWED) * neutral
     confidence = (1 - borrowed) / (1 + np.exp(-abs(odds)))
+    # A complaint beside it does not make plain praise doubtful.
+    confidence = np.maximum(confidence, (odds > 0) * (alone[:, 2] + alone[:, 3]))
     has_opinion = neutral < np.where(links.is_short, _BARE_IF_SHORT, _BARE)
     is_bare = (np.bincount(passage, has_opinion) == 0)[passage]
     asked = np.select([question > 0, question < 0], [POSITIVE, NEGATIVE], NEUTRAL)
@@ -70,7 +73,7 @@ def judge_clauses(alone: NDArray[np.float32], context: Context) -> Verdicts:
 
 
 def _log_odds_in_context(alone: NDArray[np.float32], context: Context) -> NDArray:
-    passage, whole, question, is_background, has_topic, links = context
+    passage, whole, question, is_background, is_about_sale, links = context
     neutral, follows_but = alone[:, 1], np.roll(links.is_contrast, 1)
     shrinkage = _NEUTRAL_SHRINKAGE * neutral + 1e-3
     own = np.log((alone[:, 2] + alone[:, 3] + shrinkage) / (alone[:, 0] + shrinkage))
@@ -95,7 +98,7 @@ def _log_odds_in_context(alone: NDArray[np.float32], context: Context) -> NDArra
         + _OTHERS * others / np.maximum(np.bincount(passage)[passage] - 1, 1)
         + whole_weights * of_whole
         + _QUESTION * question
-        + np.where(has_topic, _BIAS, _BIAS_OFF_TOPIC)
+        + np.where(is_about_sale, _BIAS_OF_SALE, _BIAS)
     )
 
 

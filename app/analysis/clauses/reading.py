@@ -14,7 +14,7 @@ from bushu.analysis.clauses.requests import are_requests
 from bushu.analysis.clauses.splitting import split_clauses
 from bushu.analysis.clauses.table import Clauses
 from bushu.analysis.codebook.names import BUILT_IN
-from bushu.analysis.records.record import EMPTY, Records
+from bushu.analysis.records.record import EMPTY, Categorical, Records
 from bushu.classify.results import Flag
 from bushu.classify.runtime.predictor import Predictor
 from bushu.datasets.text.characters import chunks
@@ -94,20 +94,23 @@ def _read_clauses(
     owners, texts = clauses.record[own], records.texts
     spans = (column.tolist() for column in (owners, clauses.start[own], clauses.end[own]))
     pieces = [texts[record][start:end] for record, start, end in zip(*spans, strict=True)]
-    folded = fold(pieces, lang)
+    # Short clauses recur, and each is read once.
+    distinct, which = Categorical.of(pieces)
+    spellings = fold(distinct, lang)
+    folded = list(map(spellings.__getitem__, which.tolist()))
     for at, text in zip(own.tolist(), folded, strict=True):
         clauses.folded[at] = text
-    clauses.is_request[own] = are_requests(folded, lang)
-    margins, clauses.topic_words[own] = built_in_topics(lang).score(folded)
-    clauses.topic_margins[own] = margins
+    clauses.is_request[own] = are_requests(spellings, lang)[which]
+    margins, words = (each[which] for each in built_in_topics(lang).score(spellings))
+    clauses.topic_margins[own], clauses.topic_words[own] = margins, words
 
-    alone = score_clauses(pieces, lang)
+    alone = score_clauses(distinct, lang)[which]
     passages, signs = _passages(records, owners, clauses.start[own])
     signs[[at for at in np.flatnonzero(signs).tolist() if says_nothing(folded[at])]] = 0
     is_about_sale = (margins[:, _TOPICS_OF_SALE] > 0).any(axis=1)
     is_background = find_background(folded, passages, alone, is_about_sale, lang)
-    has_topic, links = (margins > 0).any(axis=1), find_links(folded, passages, lang)
-    context = Context(passages, whole[owners], signs, is_background, has_topic, links)
+    links = find_links(folded, passages, lang)
+    context = Context(passages, whole[owners], signs, is_background, is_about_sale, links)
     _rescore_parts(context, owners, pieces, lang)
     verdicts = judge_clauses(alone, context)
     clauses.polarity[own], clauses.confidence[own] = verdicts
