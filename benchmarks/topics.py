@@ -1,4 +1,4 @@
-"""The built-in topics and their polarity, on the public sets of reviews with topics."""
+"""The built-in topics and their polarity, on public reviews with topics or with a known label."""
 
 import json
 from collections import defaultdict
@@ -10,11 +10,21 @@ from common import TOPIC_SETS, parser, print_markdown
 from opencc import OpenCC
 
 import bushu
+from bushu.analysis.codebook.names import BUILT_IN
 
 SETS = (*TOPIC_SETS, "topics/dianping_zh")
 # What every summary quotes.
 ACCURACY = Path(__file__).parent.parent / "app" / "analysis" / "data" / "accuracy.json"
 COMPLAINT = ("negative", "mixed")
+# No bundled model has met the labels of these rows.
+LABELLED = {
+    "goods/shampoo_zh.csv": "zh",
+    "goods/tablet_zh.csv": "zh",
+    "waimai/test.csv": "zh",
+    "ctrip/test.csv": "zh",
+    "amazon_ja/test.csv": "ja",
+}
+OF_PLACES = ("food", "location", "facilities", "ambience")
 
 
 def measured(rows: pd.DataFrame, lang: str) -> dict:
@@ -60,6 +70,22 @@ def accuracy(results: dict[str, dict], lang: str) -> dict:
     }
 
 
+def on_labelled_reviews(rows: pd.DataFrame, lang: str) -> list[str]:
+    analysis = bushu.analyze(
+        rows, text_column="text", by="label", lang=lang, count_all=True, verbose=False
+    )
+    found = analysis.rows
+    complaints = {g["name"]: g["complaints"] / g["texts"] for g in analysis.to_dict()["groups"]}
+    proportions = [
+        ((found.sentiment == "negative") == (rows.label == "negative")).mean(),
+        complaints["negative"],
+        complaints["positive"],
+        found[[f"topic_{name}" for name in OF_PLACES]].notna().any(axis=1).mean(),
+    ]
+    blank = [name for name in BUILT_IN if found[f"topic_{name}"].isna().all()]
+    return [*(f"{100 * each:.1f}" for each in proportions), ", ".join(blank)]
+
+
 def main() -> None:
     command = parser(__doc__)
     command.add_argument("--part", choices=["train", "test"], default="test")
@@ -86,6 +112,16 @@ def main() -> None:
         if options.write and tables is sets:
             written = {lang: accuracy(results, lang) for lang in ("zh", "ja")}
             ACCURACY.write_text(json.dumps(written, indent=1) + "\n", "utf-8")
+    if options.part == "test":
+        header = ["set", "sentiment right", "complaints: of negative", "of positive"]
+        print_markdown(
+            "Reviews with a known label, %",
+            [*header, ", ".join(OF_PLACES), "topics not given"],
+            (
+                [name, *on_labelled_reviews(pd.read_csv(options.data / name), lang)]
+                for name, lang in LABELLED.items()
+            ),
+        )
 
 
 if __name__ == "__main__":

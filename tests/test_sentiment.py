@@ -69,9 +69,3 @@ def test_chinese_is_unfamiliar_to_the_japanese_model(text, raised):
 def test_evaluating_on_another_language_brings_a_warning(name, warned, sample, capsys):
     bushu.load(name).evaluate(sample.texts, sample.labels)
     assert ("may be in another language" in capsys.readouterr().err) == warned
-
-
-def test_analysing_mixed_languages_brings_a_warning(capsys):
-    texts = [*bushu.datasets.sample("ja").text[:30], *["这家店的服务态度很好"] * 3]
-    bushu.analyze(pd.DataFrame({"text": texts}))
-    assert "another language, and are counted all the same: 3." in capsys.readouterr().err

@@ -48,7 +48,7 @@ _CUES = {
     ),
 }
 # The clause model has met far fewer cures than other praise, so it is seldom sure of one.
-_CURED = 0.3
+_CURED, _CURED_AFTER_PRAISE = 0.3, 0.8
 # With no word to mark it, a trouble is sought only this many clauses before its cure.
 _REACH = 4
 
@@ -79,7 +79,9 @@ def find_background(
     for at in np.flatnonzero(is_positive & follows_negative & ends_well).tolist():
         # What was done often stands in one clause, and how it went in the next.
         ending = folded[at] if is_negative[at - 1] else folded[at - 1] + folded[at]
-        is_remedy = cues.remedy.search(ending) or (is_cure[at] and not is_positive[at - 1])
+        is_remedy = cues.remedy.search(ending) or (
+            alone[at, 3] > (_CURED_AFTER_PRAISE if is_positive[at - 1] else _CURED)
+        )
         if not (is_remedy or cues.turn.search(ending)):
             continue
         earlier = range(max(firsts[at], at - 2 * _REACH), at)

@@ -81,6 +81,9 @@ def _log_odds_in_context(alone: NDArray[np.float32], context: Context) -> NDArra
     own[links.is_denial & (own < 0) & ~follows_but] *= _NEGATIVE_DENIAL
     said = own.clip(-_MAX_SAY, _MAX_SAY)
     of_whole = np.log((whole[:, 2] + 1e-3) / (whole[:, 0] + 1e-3)).clip(-_MAX_SAY, _MAX_SAY)
+    # The sentiment model takes an absent fault for a complaint, and the bias would too.
+    is_absent_fault = links.is_denial & (own > 0)
+    of_whole[is_absent_fault] = of_whole[is_absent_fault].clip(min=0)
     others = np.bincount(passage, said)[passage] - said
 
     next_weights = np.select(
@@ -98,7 +101,7 @@ def _log_odds_in_context(alone: NDArray[np.float32], context: Context) -> NDArra
         + _OTHERS * others / np.maximum(np.bincount(passage)[passage] - 1, 1)
         + whole_weights * of_whole
         + _QUESTION * question
-        + np.where(is_about_sale, _BIAS_OF_SALE, _BIAS)
+        + np.where(is_about_sale & ~is_absent_fault, _BIAS_OF_SALE, _BIAS)
     )
 
 

@@ -12,7 +12,8 @@ _ASKS_FOR_FAULTS = (
     "デメリット|苦情|クレーム|物足りな|いまいち|イマイチ|がっかり|足りな|[づに][らく]かった|"
     "不满意?|不喜欢|不好|不够|不足|不方便|做得差|缺点|劣势|改进|待提[高升]|需要提[高升]|投诉|吐槽|槽点|"
     "差评|抱怨|失望|困难|困扰|痛点|遇到.{0,4}问题|存在.{0,4}问题|"
-    r"\b(?:cons|dislike\w*|(?:not|\w+n.t)(?: you)? like|least|worst|complain\w*|improve\w*|dissatisf\w*)\b"
+    r"\b(?:cons|dislike\w*|(?:not|\w+n.t)(?: you)? like|least|worst|"
+    r"complain\w*|improve\w*|dissatisf\w*)\b"
 )
 _ASKS_FOR_PRAISE = (
     "[良よ]かった|[良よい]い(?:点|ところ|所|と思)|気に入|お気に入り|好きな|魅力|長所|メリット|"
