@@ -44,7 +44,8 @@ class SeenTexts:
             raise ValueError("the record of training texts is malformed")
 
     def to_config(self) -> dict[str, Any]:
-        return vars(self) | {"bitmap": base64.b64encode(self.bitmap).decode()}
+        bitmap = base64.b64encode(self.bitmap).decode()
+        return {"bitmap": bitmap, "count": self.count, "limit": self.limit}
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> "SeenTexts":

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import lzma
 import pickle
 import re
 import zipfile
@@ -10,7 +11,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import FORMAT_2
+from conftest import FORMAT_1, FORMAT_2
 
 import bushu
 from bushu.classify.formats.migrations import upgrade_manifest
@@ -82,6 +83,15 @@ def test_an_older_file_loses_its_hashes_however_it_is_written_again(suffix, samp
     np.testing.assert_array_equal(
         *(each.predict_proba(sample.texts) for each in (copy, classifier))
     )
+
+
+def test_the_first_releases_pickle_loses_its_hashes_and_keeps_its_record(sample, capsys):
+    old = pickle.loads(
+        lzma.decompress((FORMAT_1 / "pickles" / "classifier.pickle.xz").read_bytes())
+    )
+    assert set(manifest_in(old.__reduce__()[1][0])["seen"]) == {"bitmap", "count", "limit"}
+    old.evaluate(sample.texts, sample.labels)
+    assert "The model was trained on about" in capsys.readouterr().err
 
 
 def test_evaluating_on_training_rows_says_so(small, sample, tmp_path, capsys):

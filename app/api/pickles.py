@@ -7,7 +7,7 @@ from typing import Any
 from bushu.api.old_analysis import OldAnalysis, OldClause
 from bushu.classify import results
 from bushu.classify.formats.manifest import Manifest
-from bushu.classify.formats.migrations import upgrade_weights
+from bushu.classify.formats.migrations import upgrade_seen, upgrade_weights
 from bushu.classify.formats.weights import Weights
 from bushu.classify.radicals import Reading
 from bushu.classify.results import ClassScores, Evaluation
@@ -36,6 +36,8 @@ class _KerasModel:
 
 def _numpy_model(old_manifest: _Fields, old_weights: _Fields) -> Scorer:
     fields = dict(vars(old_manifest))
+    if "seen" in fields:
+        fields["seen"] = upgrade_seen(vars(fields["seen"])["hashes"])
     manifest = Manifest(task=SingleLabel(tuple(fields.pop("labels"))), **fields)
     return plain_scorer(manifest, Weights.from_arrays(upgrade_weights(vars(old_weights))))
 

@@ -1,5 +1,6 @@
 """From each older model format to the next. The numbers here are what those left to the code."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,12 @@ def upgrade_manifest(content: dict[str, Any]) -> dict[str, Any]:
         task = {"name": "single-label", "labels": content["labels"]}
         content = {"seen": []} | content | {"format": 2, "task": task, "bilingual": False}
     if content["format"] == 2:
-        seen = _without_hashes(content["seen"]).to_config()
+        seen = upgrade_seen(content["seen"]).to_config()
         content = content | {"format": 3, "seen": seen, "checked": True}
     return content
 
 
-def _without_hashes(hashes: list[int]) -> SeenTexts:
+def upgrade_seen(hashes: Sequence[int]) -> SeenTexts:
     """Format 2 listed the lowest 32-bit hashes of the training texts."""
     is_sample = len(hashes) == _MAX_HASHES
     empty = SeenTexts.sampled_up_to(max(hashes)) if is_sample else SeenTexts()
