@@ -110,7 +110,8 @@ def test_the_dask_recipe_gives_what_one_process_gives(folder):
     for recipe in (code for page in PAGES for code in blocks(page, "python") if "dask" in code):
         (folder / "recipe.py").write_text(recipe, "utf-8")
         subprocess.run([sys.executable, "recipe.py"], cwd=folder, check=True)
-    total = sum(bushu.analyze(source) for source in (folder / "inbox").iterdir())
+    sources = sorted((folder / "inbox").iterdir())
+    total = bushu.analyze(sources, topics=bushu.find_topics(sources))
     total.write_report(folder / "alone.html")
     assert (folder / "summary.html").read_bytes() == (folder / "alone.html").read_bytes()
     assert (

@@ -1,6 +1,5 @@
 """The command that analyses texts with no labels."""
 
-import json
 import os
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from typer import Argument, Option
 
 import bushu
 from bushu.cli import options
-from bushu.cli.output import console
+from bushu.cli.output import console, print_json
 from bushu.core.errors import BushuError
 
 
@@ -91,4 +90,4 @@ def analyze(
         no_header=no_header, verbose=False, on_event=console(),
     )  # fmt: skip
     if as_json:
-        print(json.dumps(analysis.to_dict(), ensure_ascii=False), flush=True)
+        print_json(analysis.to_dict())

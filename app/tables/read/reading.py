@@ -11,6 +11,7 @@ from bushu.core.messages import Message, Notify, Option
 from bushu.tables import formats, limits
 from bushu.tables.detect.columns import find_text_columns
 from bushu.tables.detect.names import TEXT, name_key
+from bushu.tables.detect.voices import unread_columns
 from bushu.tables.formats import format_suffix, not_a_table
 from bushu.tables.read.decoding import Block, decode, whole_lines
 from bushu.tables.read.delimited import find_dialect, read_delimited
@@ -49,6 +50,9 @@ def open_table(
             raise in_sheet(error, table.sheet.name) from None
         for note in _layout(table):
             notify(note)
+        if not options.joins_texts and not options.text_column:
+            for note in unread_columns(table):
+                notify(note)
         yield table, stream.share_read
 
 
