@@ -2,7 +2,7 @@
 
 from bushu.analysis.clauses.table import Clauses
 from bushu.analysis.codebook.topics import Codebook
-from bushu.analysis.discovery.finding import FEW_TOPICS, find_topics, notes_on_finding
+from bushu.analysis.discovery.finding import FEW_TOPICS, find_topics, free_memory, notes_on_finding
 from bushu.analysis.mentions.suitable import suitable_topics
 from bushu.analysis.records.record import Records
 from bushu.core.messages import Notify
@@ -15,6 +15,7 @@ def starting_codebook(sample: Records, clauses: Clauses, notify: Notify) -> Code
     """
     built_in = suitable_topics(sample, clauses)
     found = find_topics(sample, clauses, parents=built_in)
+    free_memory(sample)
     for note in notes_on_finding(len(found), FEW_TOPICS, len(sample), len(sample)):
         notify(note)
     return Codebook((*Codebook.built_in(built_in), *found))

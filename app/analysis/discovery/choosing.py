@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from bushu.analysis.discovery.candidates import Candidate, find_candidates
 from bushu.analysis.discovery.concepts import find_concepts
-from bushu.analysis.discovery.corpus import Corpus, Indices, is_among, union
+from bushu.analysis.discovery.corpus import FEWEST_TEXTS, Corpus, Indices, is_among, union
 from bushu.analysis.discovery.pairs import Attachments
 from bushu.analysis.discovery.precision import RuleMaker, Rules
 
-FEWEST_TEXTS, _FEWEST_PROPORTION = 3, 0.001
+_FEWEST_PROPORTION = 0.001
 # Beside a complaint, any other mention counts this much. A fault tells more than a thing.
 _MENTION_WEIGHT, _FAULT_WEIGHT = 0.3, 2.0
 # A topic needs this proportion of its weight to be outside any other, and outside all the faults.

@@ -15,8 +15,11 @@ from bushu.datasets.text.characters import GAP, SPACE, Characters, in_chunks
 
 Indices = NDArray[np.int64]
 NOTHING = np.zeros(0, np.int64)
+FEWEST_TEXTS = 3
+# A few stray texts are not worth loading their language's words for.
+_LEAST_LANGUAGE_PROPORTION = 0.01
 # Splitting takes about 100 bytes a character.
-_CHARACTERS_AT_ONCE = 200_000
+_CHARACTERS_AT_ONCE = 100_000
 
 
 class Corpus:
@@ -150,11 +153,13 @@ _CORPORA = WeakKeyDictionary[Clauses, list[Corpus]]()
 def corpora(records: Records, clauses: Clauses) -> list[Corpus]:
     """One for each language. They are kept while the clauses are, since splitting costs most."""
     if clauses not in _CORPORA:
-        counted = records.left_out.equals("")[clauses.record]
+        is_read = records.left_out.equals("")
+        is_read &= np.bincount(clauses.record, minlength=len(records)) > 0
+        fewest = max(FEWEST_TEXTS, _LEAST_LANGUAGE_PROPORTION * is_read.sum())
         _CORPORA[clauses] = [
             Corpus(records, clauses, lang)
             for lang in sorted(records.langs.values)
-            if (records.langs.equals(lang)[clauses.record] & counted).any()
+            if (records.langs.equals(lang) & is_read).sum() >= fewest
         ]
     return _CORPORA[clauses]
 

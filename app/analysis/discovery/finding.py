@@ -11,17 +11,21 @@ from bushu.analysis.codebook.names import BUILT_IN, built_in_named
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.analysis.discovery.choosing import Choice, choose
 from bushu.analysis.discovery.corpus import Corpus, corpora
+from bushu.analysis.discovery.meanings import meanings
 from bushu.analysis.discovery.naming import names_for
 from bushu.analysis.discovery.parents import built_in_parent, children_of
 from bushu.analysis.discovery.spelling import Speller
+from bushu.analysis.discovery.word_lists import word_lists
 from bushu.analysis.mentions.matching import find_mentions
 from bushu.analysis.records.record import Records
 from bushu.core.messages import Counted, Message
 from bushu.datasets.text.normalise import normalise
+from bushu.lexicon.vocabulary import vocabulary
 
 DEFAULT_COUNT, FEW_TOPICS = 30, 5
 # A broad topic is listed where one with this proportion of its score would be.
 _BROAD_WEIGHT = 0.15
+_MANY_TEXTS = 5_000
 
 
 @dataclass
@@ -70,6 +74,13 @@ def find_topics(
         for each in found
         if restating or each.choice.candidate.group.restates not in parents
     ]
+
+
+def free_memory(sample: Records) -> None:
+    """Drop what finding has loaded, if so many texts follow that loading it again costs little."""
+    if len(sample) >= _MANY_TEXTS:
+        for loaded in (meanings, word_lists, vocabulary):
+            loaded.cache_clear()
 
 
 def notes_on_finding(found: int, wanted: int, sampled: int, seen: int) -> Iterator[Message]:

@@ -36,9 +36,11 @@ class Meanings:
         """From 0 to 1: how many of a word's nearest listed words name a topic."""
         listed, is_topic = self._listed
         near = cosines(vectors, listed)
-        least = np.partition(near, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS, None]
-        votes = np.where(near >= least, near.clip(0.01), 0).astype(np.float64) ** 3
-        return (votes * is_topic).sum(axis=1) / votes.sum(axis=1)
+        least = np.partition(near, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS, None].copy()
+        words, neighbours = np.nonzero(near >= least)
+        votes = near[words, neighbours].clip(0.01).astype(np.float64) ** 3
+        in_favour = np.bincount(words, votes * is_topic[neighbours], len(vectors))
+        return in_favour / np.bincount(words, votes, len(vectors))
 
     @cached_property
     def _listed(self) -> tuple[Floats, NDArray[np.bool_]]:

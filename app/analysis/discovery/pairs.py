@@ -1,5 +1,6 @@
 """What is said of each thing: 慢 of 快递, or 少ない of バス."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -93,6 +94,11 @@ class Attachments:
     def said_of_any(self, said: str) -> Indices:
         """The clauses where the property belongs to some thing."""
         return union(self._by_property.get(said, []))
+
+
+def as_terms(pair: Pair) -> tuple[str, ...]:
+    """Almost any clause has がない, so that counts only right after its thing."""
+    return ("".join(pair),) if re.match("[がはも](?:[な無]い|[ほ欲]しい|あ)", pair[1]) else pair
 
 
 def together(corpus: Corpus, terms: Sequence[str]) -> Indices:

@@ -10,7 +10,7 @@ import numpy as np
 from bushu.analysis.discovery.candidates import Candidate
 from bushu.analysis.discovery.corpus import NOTHING, Corpus, Indices, distinct, is_among, union
 from bushu.analysis.discovery.meanings import cosines, meanings
-from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS, together
+from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS, as_terms, together
 from bushu.analysis.discovery.word_lists import DEGREES, TOPIC_SECTIONS, without_degree
 
 MOST_WORDS, MOST_EXCEPTIONS, _LONGEST_EXCEPTION = 16, 8, 10
@@ -24,7 +24,6 @@ _DENIED_BEFORE = re.compile("(?:不会|不怎么|不太|不是很|不算|没有|
 _DENIED_AFTER = re.compile(
     "[でだ]?[がはも]?(?:な[いくしか]|無[いくしか]|ありませ|せず|しな[いくか]|していな|しておらず)"
 )
-_PARTICLE_FIRST = re.compile("[がはも](?:[な無]い|[ほ欲]しい|あ)")
 
 
 class Rule(NamedTuple):
@@ -96,8 +95,7 @@ class RuleMaker:
         return Rule((word,), distinct(clauses), distinct(clauses[is_right]), traps)
 
     def _pair(self, thing: str, said: str, meant: Indices) -> Rule:
-        if _PARTICLE_FIRST.match(said):
-            # Almost any clause has がない, so it counts only right after the thing.
+        if len(as_terms((thing, said))) == 1:
             return self._word(thing + said, (), False)
         caught = together(self._corpus, [thing, said])
         sides = self._term(thing), self._term(said, is_property=True)

@@ -8,9 +8,10 @@ from typing import IO
 from bushu.analysis.clauses.reading import read_clauses
 from bushu.analysis.codebook.names import built_in_named
 from bushu.analysis.codebook.reading import MAX_TOPICS
+from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.analysis.codebook.writing import CodebookTable
 from bushu.analysis.discovery.counting import TopicCounts
-from bushu.analysis.discovery.finding import find_topics, notes_on_finding
+from bushu.analysis.discovery.finding import find_topics, free_memory, notes_on_finding
 from bushu.analysis.discovery.suggesting import suggest_words
 from bushu.analysis.mentions.suitable import suitable_topics
 from bushu.analysis.records.reader import RecordOptions
@@ -23,7 +24,7 @@ from bushu.tables.extending import text_rows
 from bushu.tables.table import batches
 
 _BATCH_ROWS, _BATCH_CHARACTERS = 4_000, 400_000
-_BYTES_IN_MEMORY = 20_000_000
+_BYTES_IN_MEMORY = 5_000_000
 
 
 def propose_codebook(
@@ -37,17 +38,10 @@ def propose_codebook(
     existing = table.codebook()
     with SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
         sample, seen = sample_records(_spooled(sources, options, spool, monitor))
-        clauses = read_clauses(sample)
-        # A topic that the user has must count the same as before, so it gains no children.
-        taken = {built_in_named(topic.name) for topic in existing}
-        parents = [name for name in suitable_topics(sample, clauses) if name not in taken]
         count = min(count, MAX_TOPICS - len(existing))
-        found = find_topics(sample, clauses, count, existing, parents, restating=True)
+        found, suggested = _learn(sample, existing, count)
+        free_memory(sample)
         table.add(found)
-        suggested = {
-            name: [each.word for each in own]
-            for name, own in suggest_words(sample, clauses, existing).items()
-        }
         codebook, size = table.codebook(), spool.tell()
         counts = TopicCounts(codebook, suggested)
         spool.seek(0)
@@ -75,6 +69,19 @@ def propose_codebook(
                 share=1 - counts.uncovered / counts.texts,
             )
         )
+
+
+def _learn(
+    sample: Records, existing: Codebook, count: int
+) -> tuple[list[Topic], dict[str, list[str]]]:
+    """New topics, and words for the existing ones."""
+    clauses = read_clauses(sample)
+    # A topic that the user has must count the same as before, so it gains no children.
+    taken = {built_in_named(topic.name) for topic in existing}
+    parents = [name for name in suitable_topics(sample, clauses) if name not in taken]
+    found = find_topics(sample, clauses, count, existing, parents, restating=True)
+    suggested = suggest_words(sample, clauses, existing)
+    return found, {name: [each.word for each in own] for name, own in suggested.items()}
 
 
 def _spooled(
