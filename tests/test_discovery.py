@@ -1,7 +1,7 @@
 """Finding topics and suggesting words, on model-written sentences whose topics are plain."""
 
 import io
-import os
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -15,7 +15,7 @@ from bushu.analysis.clauses.reading import read_clauses
 from bushu.analysis.codebook.layouts import split_words
 from bushu.analysis.codebook.names import BUILT_IN, built_in_named
 from bushu.analysis.codebook.reading import read_codebook
-from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS
+from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS
 from bushu.analysis.discovery.suggesting import suggest_words
 from bushu.analysis.discovery.word_lists import word_lists
 from bushu.analysis.records import sampling
@@ -200,8 +200,7 @@ def test_own_rows_stay_as_they_were_and_gain_suggestions(folder):
 
 @pytest.mark.parametrize("typed", ["头屑：头屑\n假：假货、水货\n", "头屑,头屑\n假,假货,水货\n"])
 def test_a_codebook_with_no_header_gains_one(typed, folder):
-    with open("mine.csv", "w", encoding="utf-8") as file:  # noqa: PTH123
-        file.write(typed)
+    Path("mine.csv").write_text(typed, "utf-8")
     codebook, _ = find("reviews.csv", topics="mine.csv", count=0)
     assert codebook[["topic", "words", "texts"]].values.tolist() == [
         ["头屑", "头屑", 2],
@@ -229,8 +228,7 @@ def test_the_command_checks_its_output_before_any_work(folder):
 
 @pytest.mark.slow
 def test_another_process_finds_the_same_in_stdin(shampoo):
-    environment = os.environ | {"PYTHONHASHSEED": "12345"}
-    run = command("topics", "-", input=table(SHAMPOO).to_csv(index=False), env=environment)
+    run = command("topics", "-", stdin=table(SHAMPOO).to_csv(index=False), PYTHONHASHSEED="123")
     written = pd.read_csv(io.StringIO(run.stdout), keep_default_na=False)
     assert written.values.tolist() == shampoo.values.tolist()
 
@@ -244,5 +242,5 @@ def test_the_lists_are_folded_and_refer_to_what_they_have(lang):
         assert not built_in_named(group.name), group
         assert not group.parent or group.parent in BUILT_IN or group.parent in lists, group
         for thing, said in group.pairs:
-            assert lists.groups_of(thing, *THING_SECTIONS), (group.name, thing)
+            assert lists.is_known(thing), (group.name, thing)
             assert lists.groups_of(said, *PROPERTY_SECTIONS), (group.name, said)

@@ -64,7 +64,7 @@ def is_noun(lists: WordLists, word: str) -> bool:
 
 
 def _is_part(lists: WordLists, word: str) -> bool:
-    if lists.groups_of(word, "verdicts", "names", "faults", "properties", "products"):
+    if lists.groups_of(word, "verdicts", "names", "faults", "properties", "products", "filler"):
         return False
     if len(word) == 1:
         return is_han(word) and word not in (

@@ -1,6 +1,5 @@
 """Grouping a file's words into things and faults, with the synonyms of each together."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +15,7 @@ _UNLISTED = Group("things", "", ())
 _WEIGHTS = {"products": 0.4, "general": 0.4}
 _BROAD_WEIGHT = 0.7
 _LEAST_CONCRETENESS = 0.6
-# The cosine from which two words are synonyms, if they share a character and if they do not.
+# The cosine from which two words are synonyms, if they end alike and if they do not.
 _NEAR, _VERY_NEAR = 0.84, 0.92
 _SIMILAR = 0.75
 # The product that a file is about is in this proportion of its texts, or this often follows "this".
@@ -117,10 +116,9 @@ def _are_synonyms(corpus: Corpus, unlisted: Unlisted, head: str, cosine: float) 
         return False
     # Such as 和式 and 洋式, which are of one kind and are told apart by their first character.
     are_siblings = len(word) == len(head) and word[1:] == head[1:]
-    shares_stem = any(
-        stem in head for stem in [*filter(is_han, word), *re.findall("[ァ-ー]{3}", word)]
-    )
-    return not are_siblings and (cosine >= _VERY_NEAR or shares_stem)
+    # A compound's meaning lies in its end.
+    ending = word[-1:] if is_han(word[-1]) else word[-3:]
+    return not are_siblings and (cosine >= _VERY_NEAR or head.endswith(ending))
 
 
 def _subjects(corpus: Corpus, concepts: list[Concept]) -> list[Concept]:
@@ -143,7 +141,10 @@ def _subjects(corpus: Corpus, concepts: list[Concept]) -> list[Concept]:
             # A brand stands before its product.
             brands = (corpus.text.startswith(product_words, end) for end in corpus.ends[tokens])
             pointed = max(pointed, sum(brands) / (len(tokens) + 5) / 3)
-        return pointed >= _POINTED_PROPORTION * (0.6 if is_common else 1)
+        elif concept not in products:
+            # People point at any listed thing now and then: 这个价格.
+            return is_common and not concept.group.restates and pointed >= _POINTED_PROPORTION
+        return pointed >= _POINTED_PROPORTION
 
     return list(filter(is_subject, texts))
 

@@ -30,7 +30,7 @@ class Corpus:
         words: The distinct words, where a listed word stands for all its forms.
         compounds: The words that were joined from pieces.
         starts, ends, word_of, clause_of: For each token.
-        record_of, is_complaint, is_praise: For each clause. A request counts as a complaint.
+        record_of, is_request, is_complaint, is_praise: For each clause. A request is a complaint.
     """
 
     def __init__(self, records: Records, clauses: Clauses, lang: str) -> None:
@@ -39,7 +39,8 @@ class Corpus:
         self.texts = int(is_own.sum())
         self.clause_indices = own = np.flatnonzero(is_own[clauses.record])
         self.record_of = clauses.record[own].astype(np.int64)
-        self.is_complaint = (clauses.polarity[own] == NEGATIVE) | clauses.is_request[own]
+        self.is_request = clauses.is_request[own]
+        self.is_complaint = (clauses.polarity[own] == NEGATIVE) | self.is_request
         self.is_praise = (clauses.polarity[own] == POSITIVE) & ~self.is_complaint
         folded = [clauses.folded[at] for at in own.tolist()] or [""]
         characters = Characters.of(folded)

@@ -33,8 +33,14 @@ class _Found:
     topic: Topic
     choice: Choice
     corpus: Corpus
-    is_broad: bool
     parent: str | None = None
+    # The built-in topic that says much the same.
+    restates: str = ""
+    has_children: bool = False
+
+    @property
+    def prominence(self) -> float:
+        return self.choice.score * (_BROAD_WEIGHT if self.restates or self.has_children else 1)
 
 
 def find_topics(
@@ -64,15 +70,18 @@ def find_topics(
     found = _named(sorted(ranked, key=lambda each: -each[0].score)[:count], known)
     for each in found:
         each.parent = built_in_parent(each.choice, each.corpus, clauses, parents)
+        group = each.choice.candidate.group
+        # Staff in general are to service what prices in general are to price.
+        each.restates = (each.parent or "") if group.section == "general" else ""
+        each.restates = group.restates if group.restates in BUILT_IN else each.restates
     for each in found:
         siblings = [other for other in found if other.corpus is each.corpus]
         for child in children_of(each.choice, [own.choice for own in siblings], each.corpus):
-            siblings[child].parent, each.is_broad = each.topic.name, True
-    found.sort(key=lambda each: -each.choice.score * (_BROAD_WEIGHT if each.is_broad else 1))
+            siblings[child].parent, each.has_children = each.topic.name, True
     return [
         each.topic._replace(parent=each.parent)
-        for each in found
-        if restating or each.choice.candidate.group.restates not in parents
+        for each in sorted(found, key=lambda each: -each.prominence)
+        if restating or each.has_children or each.restates not in parents
     ]
 
 
@@ -111,5 +120,5 @@ def _named(ranked: list[tuple[Choice, Corpus, Speller]], known: Codebook) -> lis
             taken.add(normalise(name))
             words = tuple("+".join(map(speller.word, terms)) for terms in choice.rules.words)
             topic = Topic(name, "found", words, tuple(map(speller.word, choice.rules.exceptions)))
-            found.append(_Found(topic, choice, corpus, choice.candidate.group.restates in BUILT_IN))
+            found.append(_Found(topic, choice, corpus))
     return found

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bushu.analysis.discovery.corpus import Corpus, Indices, is_among, union
 from bushu.analysis.discovery.word_lists import Section
@@ -24,6 +25,7 @@ PROPERTY_SECTIONS: tuple[Section, ...] = ("properties", "verdicts")
 _MOST_AFTER = {"zh": 7, "ja": 9}
 _MOST_BEFORE = {"zh": 1, "ja": 0}
 _MOST_TOKENS = 7
+_WISH = ".{1,2}?[放给]?一?[点些]|.{1,3}く(?:し|なれ|なると)"
 
 
 class Attachments:
@@ -57,7 +59,7 @@ class Attachments:
         )
         is_in_the_way = (is_thing | is_other_noun) & ~is_aspect
         properties = np.flatnonzero(is_property[corpus.word_of])
-        found, is_open = [], np.ones(len(properties), bool)
+        found, is_open = [], ~_are_wished_for(corpus, properties)
         for step in [*range(-1, -_MOST_TOKENS - 1, -1), 1, 2]:
             others = (properties + step).clip(0, len(corpus.word_of) - 1)
             if step < 0:
@@ -94,6 +96,15 @@ class Attachments:
     def said_of_any(self, said: str) -> Indices:
         """The clauses where the property belongs to some thing."""
         return union(self._by_property.get(said, []))
+
+
+def _are_wished_for(corpus: Corpus, properties: Indices) -> NDArray[np.bool_]:
+    """Whoever asks for 冰块少一点 or 量を多くして has found the opposite."""
+    is_wished = corpus.is_request[corpus.clause_of[properties]]
+    for at in np.flatnonzero(is_wished).tolist():
+        start = corpus.starts[properties[at]]
+        is_wished[at] = bool(re.match(_WISH, corpus.text[start : start + 8]))
+    return is_wished
 
 
 def as_terms(pair: Pair) -> tuple[str, ...]:
