@@ -22,7 +22,7 @@ def polarity(text):
 
 
 def coded(rows, topics=TOPICS, lang="zh", first=2, by=("店",)):
-    """Each row is a text, or a text and other fields of its record. A text is as its last clause."""
+    """A row is a text, or a text and other fields of its record. A text is as its last clause."""
     rows = [(row, {}) if isinstance(row, str) else row for row in rows]
     items = [
         Record("", n, text, lang, None if text else "empty", groups=("",) * len(by))._replace(**own)

@@ -4,7 +4,6 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from bushu.api.old_analysis import OldAnalysis, OldClause
 from bushu.classify import results
 from bushu.classify.formats.manifest import Manifest
 from bushu.classify.formats.migrations import upgrade_seen, upgrade_weights
@@ -42,10 +41,23 @@ def _numpy_model(old_manifest: _Fields, old_weights: _Fields) -> Scorer:
     return plain_scorer(manifest, Weights.from_arrays(upgrade_weights(vars(old_weights))))
 
 
+def _old_analysis_class(name: str) -> type:
+    """Imported only when a pickle names it, since the analysis is slow to import."""
+    if name not in ("Analysis", "SampledClause"):
+        raise AttributeError(name)
+    from bushu.api.old_analysis import OldAnalysis, OldClause
+
+    return OldAnalysis if name == "Analysis" else OldClause
+
+
 _OLD_FACTS = "Accuracy Finding Group Period Phrase Quotation Subset Summary TopicSummary"
 _OLD_NAMES: dict[str, dict[str, Any]] = {
-    "bushu.analysis.result": {"Analysis": OldAnalysis},
-    "bushu.analysis.tally": {"Sample": _Fields, "SampledClause": OldClause, "Tally": _Fields},
+    "bushu.analysis.result": {"__getattr__": _old_analysis_class},
+    "bushu.analysis.tally": {
+        "Sample": _Fields,
+        "Tally": _Fields,
+        "__getattr__": _old_analysis_class,
+    },
     "bushu.datasets.encoder": {"TextEncoder": TextEncoder},
     "bushu.datasets.errors": {"BushuError": BushuError},
     "bushu.datasets.messages": vars(messages),
@@ -72,4 +84,6 @@ def register_old_names() -> None:
     """Unpickling imports `bushu` first, and then finds these modules as if they existed."""
     for name, members in _OLD_NAMES.items():
         module = sys.modules[name] = ModuleType(name)
-        vars(module).update({key: own for key, own in members.items() if key[:2] != "__"})
+        vars(module).update(
+            {key: own for key, own in members.items() if key[:2] != "__" or key == "__getattr__"}
+        )

@@ -10,6 +10,8 @@ _TOTAL = re.compile(
     r"(?i)\W*(?:(?:[合总總総小共累]\s*)+[计計]|計|汇总|匯總|集計|(?:grand |sub ?)?totals?)"
     r"(?:\W*\d[\d,.]*\s*[条條件行]?)?\W*"
 )
+_may_be_total = re.compile("[计計总總tT]").search
+_AROUND_A_NAME = '\ufeff"'  # files that were joined keep their BOMs
 _COUNT = re.compile(r"\W*|共?\s*[\d,.]+\s*[条條件行人个個]")
 
 
@@ -17,21 +19,23 @@ def mark_non_records(rows: Iterable[Row], headers: list[Row], width: int) -> Ite
     repeats = {names_in(header) for header in headers}
     starts = {next(filter(None, names), "") for names in repeats}
     for row in rows:
-        first = next((cell for cell in row.cells if cell is not None and cell != ""), "")
-        if not isinstance(first, str):
+        # This runs on every row of a table, so it makes few calls.
+        for first in row.cells:
+            if first is not None and first != "":
+                break
+        else:
+            first = ""
+        if type(first) is not str:
             first = str(first)
-        if (
-            _name(first) in starts
-            and names_in(row) in repeats
-            or width > 1
-            and _is_total(first, row)
-        ):
+        is_repeat = first.strip().strip(_AROUND_A_NAME) in starts and names_in(row) in repeats
+        is_short = width > 1 and len(first) <= 30
+        if is_repeat or (is_short and _may_be_total(first) and _is_total(first, row)):
             row = row._replace(is_record=False)
         yield row
 
 
 def _is_total(first: str, row: Row) -> bool:
-    if len(first) > 30 or not _TOTAL.fullmatch(first):
+    if not _TOTAL.fullmatch(first):
         return False
     others = list(filter(None, map(row.text, range(len(row.cells)))))[1:]
     return all(_COUNT.fullmatch(cell[:200]) or not is_words(cell.strip()) for cell in others)
@@ -42,4 +46,4 @@ def names_in(row: Row) -> tuple[str, ...]:
 
 
 def _name(cell: str) -> str:
-    return cell.strip().strip('\ufeff"')  # files that were joined keep their BOMs
+    return cell.strip().strip(_AROUND_A_NAME)
