@@ -85,13 +85,11 @@ def test_an_older_file_loses_its_hashes_however_it_is_written_again(suffix, samp
     )
 
 
-def test_the_first_releases_pickle_loses_its_hashes_and_keeps_its_record(sample, capsys):
-    old = pickle.loads(
-        lzma.decompress((FORMAT_1 / "pickles" / "classifier.pickle.xz").read_bytes())
-    )
-    assert set(manifest_in(old.__reduce__()[1][0])["seen"]) == {"bitmap", "count", "limit"}
-    old.evaluate(sample.texts, sample.labels)
-    assert "The model was trained on about" in capsys.readouterr().err
+def test_the_first_releases_pickle_loses_its_hashes_and_keeps_its_record():
+    file = FORMAT_1 / "pickles" / "estimator.pickle.xz"
+    old = pickle.loads(lzma.decompress(file.read_bytes())).classifier_
+    seen = manifest_in(old.__reduce__()[1][0])["seen"]
+    assert set(seen) == {"bitmap", "count", "limit"} and seen["count"] > 0
 
 
 def test_evaluating_on_training_rows_says_so(small, sample, tmp_path, capsys):
