@@ -193,3 +193,13 @@ def test_the_default_model_learns_from_names_too():
     classifier, said = train(TEXTS, model="radical-region", epochs=1)
     assert not classifier.checked and "%" not in said
     assert classifier.evaluate(TEXTS, LABELS, verbose=False).accuracy > 0.85
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+@pytest.mark.parametrize("unlabelled", [0, 48])
+def test_many_labels_that_are_all_of_one_category(multi_label, unlabelled):
+    labelled = [f"{text}{number}" for text in TEXTS[:24] for number in range(2)]
+    texts, labels = labelled + TEXTS[24:][:unlabelled], {at: ["a"] for at in range(48)}
+    scorer = learn_from_names(texts, labels, {"a": "物流", "b": "价格"}, multi_label=multi_label)
+    scores = bushu.Classifier(scorer).predict_proba(["快递呢", "价格呢"])
+    assert scores[0, 0] > scores[0, 1] and scores[1, 1] > scores[0, 1]
