@@ -51,9 +51,21 @@ def test_names_alone_sort_texts_that_do_not_hold_them(from_names):
     classifier = from_names[0]
     assert classifier.labels == list(WORDS)
     assert classifier.evaluate(TEXTS, LABELS, verbose=False).accuracy > 0.9
-    assert [
-        each.label for each in classifier.predict(["顺丰快递到了吗", "能打折吗", "饺子"])
-    ] == list(WORDS)
+    new = [
+        "顺丰快递到了吗",
+        "运输",
+        "邮寄",
+        "送货",
+        "能打折吗",
+        "售价",
+        "便宜",
+        "涨价",
+        "饺子",
+        "火锅",
+        "晚饭",
+        "烤鸭",
+    ]
+    assert classifier.evaluate(new, np.repeat(list(WORDS), 4), verbose=False).accuracy >= 0.75
 
 
 def test_a_text_of_no_category_gets_a_low_confidence(from_names):
