@@ -13,7 +13,7 @@ from bushu.analysis.discovery.meanings import cosines, meanings
 from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS, as_terms, together
 from bushu.analysis.discovery.word_lists import DEGREES, TOPIC_SECTIONS, without_degree
 
-MOST_WORDS, MOST_EXCEPTIONS, _LONGEST_EXCEPTION = 16, 8, 10
+MOST_WORDS, MOST_EXCEPTIONS, _LONGEST_EXCEPTION = 16, 12, 10
 _LEAST_PRECISION, _LEAST_PAIR_PRECISION = 0.8, 0.65
 # A word or an exception that changes its topic by less than this only lengthens the row.
 _LEAST_GAIN, _LEAST_LOSS = 0.005, 0.01
@@ -123,8 +123,13 @@ class RuleMaker:
         hosts = [host for host in hosts if host not in synonyms and without_degree(host) != word]
         if not hosts or (len(word) > 1 and not _KANA.fullmatch(word)):
             is_thing = word in lists and not lists.groups_of(word, "faults")
-            others = ("products",) if is_thing else TOPIC_SECTIONS
-            return {host for host in hosts if lists.groups_of(host, *others, "filler", "names")}
+
+            def is_something_else(host: str) -> bool:
+                # 快递员 still speaks of 快递, but 車椅子 is no 椅子.
+                others = ("things",) * host.endswith(word) if is_thing else TOPIC_SECTIONS
+                return bool(lists.groups_of(host, *others, "products", "filler", "names"))
+
+            return set(filter(is_something_else, hosts))
 
         def is_foreign(host: str, cosine: float) -> bool:
             rest = host.removeprefix(word).removesuffix(word)
