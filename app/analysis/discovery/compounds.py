@@ -18,6 +18,7 @@ FUNCTION_CHARACTERS = frozenset(
     "的了着过是在有和与跟及或我你您他她它们这那哪啥谁么吗呢吧啊呀啦嘛哦哈哎唉呵也都很太就还又再才"
     "最更挺真好不没无非未别把被让给从对向比为以而但却得地所之其此该各每某个些点次一二两三四五六七"
     "八九十百千万亿半几多少来去到说看想要会能可买卖年月日天号元块咯喔噢等只已并且如若因将用上下后"
+    "回送换做拿放吃喝找问叫带加"
 )
 
 
@@ -44,8 +45,7 @@ def compound_starts(
             continue
         # Unless it is a complaint, anything but a compound of nouns is a name or a turn of speech.
         are_nouns = all(len(part) > 1 or lists.part_of_speech(part) == NOUN for part in parts)
-        is_compound = are_nouns and len("".join(parts)) > 2
-        is_joined[at] = is_compound or complaints[at] >= COMPLAINT_PROPORTION * counts[at]
+        is_joined[at] = are_nouns or complaints[at] >= COMPLAINT_PROPORTION * counts[at]
     return firsts[is_joined[which]]
 
 

@@ -47,7 +47,9 @@ def _thing_name(choice: Choice, corpus: Corpus) -> str:
     if not group.words:
         return commonest
     is_noun = commonest.isascii() or corpus.lists.part_of_speech(commonest) == NOUN
-    if group.restates or len(commonest) == 1 or commonest in group.ambiguous or not is_noun:
+    is_vague = len(commonest) == 1 or commonest in group.ambiguous
+    is_verb = not is_noun and (group.name or len(commonest) > 2 or corpus.count(group.words[0]))
+    if group.restates or is_vague or is_verb:
         return group.name or group.words[0]
     if group.name:
         is_dominant = len(corpus.clauses(commonest)) >= _DOMINANT_PROPORTION * len(

@@ -24,7 +24,7 @@ _SYNONYM_BONUS, _COMPANY_WEIGHT, _GAIN_WEIGHT = 0.4, 0.5, 0.04
 # It loses for being listed as something else, and by the logarithm of how far it dwarfs the topic.
 _PENALTIES = {"things": 0.1, "faults": 0.1, "general": 0.1, "aspects": 0.2, "products": 0.35}
 _BREADTH_WEIGHT = 0.08
-_LEAST_RELEVANCE = 0.5
+_LEAST_COSINE, _LEAST_RELEVANCE = 0.45, 0.5
 # A longer line of the lists is a heap of verdicts or filler, not of synonyms.
 _MOST_SYNONYMS = 30
 
@@ -76,6 +76,7 @@ class WordFinder:
         relevance += _COMPANY_WEIGHT * (beside / (total + 3) - is_caught.mean()).clip(0, 0.5)
         relevance += _GAIN_WEIGHT * np.log((total - beside).clip(0.01))
         relevance -= _BREADTH_WEIGHT * np.log(((total - beside) / (len(caught) + 10)).clip(1))
+        relevance[near.max(axis=1) < _LEAST_COSINE] = 0
         own = {group for terms in rules for group in self._groups(terms)}
         # A thing is no word for a fault: 快递员 would swamp 快递+慢.
         is_fault = all(terms[1:] or lists.groups_of(terms[0], "faults") for terms in rules)
