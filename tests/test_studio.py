@@ -210,9 +210,7 @@ def studio(tmp_path, monkeypatch):
         assert not background.problem, background.problem
 
     monkeypatch.setattr(Background, "wait", wait)
-    monkeypatch.setattr(
-        Background, "wake", lambda own: "Training" in repr(own._step) or wake(own)
-    )
+    monkeypatch.setattr(Background, "wake", lambda own: "Training" in repr(own._step) or wake(own))
     with closing(Studio(ProjectFolder(tmp_path / "项目 #1%"), InlineWorker)) as studio:
         yield studio
 
@@ -251,7 +249,9 @@ def test_the_columns_are_guessed_and_their_first_cells_shown(tab):
 
 def test_two_questions_are_both_read_and_either_can_be_summarised_alone(studio):
     lines = [f"景色が{at}番きれいでした。,バスが{at}本しかなくて不便でした。" for at in range(1, 9)]
-    tab = opened(studio, "\n".join(["よかった点,困った点", *lines, "海がきれいでした。,"]), "調査.csv")
+    tab = opened(
+        studio, "\n".join(["よかった点,困った点", *lines, "海がきれいでした。,"]), "調査.csv"
+    )
     assert tab.summary().texts == 9
     assert "Of 8 texts, 8 (100.0%)" in tab.get("summary", asked="困った点").text
     assert "Of 9 texts, 0 (0.0%)" in tab.get("summary", asked="よかった点").text
@@ -397,7 +397,9 @@ def test_the_same_table_and_codebook_give_the_summary_of_analyze(tab, tmp_path):
     tab.post("topics/add", name="吵闹", words="隔音、吵、声音+大")
     own = tab.work.topic_ids["吵闹"]
     tab.post("topics/extend", topic=own, words="不吵", exclude=1)
-    tab.post("topics/nest", **tab.get("topics", topic=own)[f"nest-stack-{own}"]["fields"], heading="住")
+    tab.post(
+        "topics/nest", **tab.get("topics", topic=own)[f"nest-stack-{own}"]["fields"], heading="住"
+    )
     (tmp_path / "codebook.xlsx").write_bytes(tab.download("codebook").read())
     project = tab.workspace.project
     with project.upload(project.files()[0]) as (path, _):
@@ -415,9 +417,13 @@ def test_the_same_table_and_codebook_give_the_summary_of_analyze(tab, tmp_path):
     assert found == tab.work.topic_ids.keys() - {"吵闹", "住"}
 
 
-@pytest.mark.parametrize("narrowing", [{}, {"g0": "AB店", "from": "2025-02-10", "to": "2025-10-15"}])
+@pytest.mark.parametrize(
+    "narrowing", [{}, {"g0": "AB店", "from": "2025-02-10", "to": "2025-10-15"}]
+)
 def test_every_count_leads_to_that_many_rows(tab, narrowing):
-    links = [each for each in tab.get("summary", **narrowing).all("rows") if "%" not in each["text"]]
+    links = [
+        each for each in tab.get("summary", **narrowing).all("rows") if "%" not in each["text"]
+    ]
     counts = {each["href"]: re.match(r"\d+(?= |$)", each["text"]) for each in links}
     # A few of each kind, since each takes a request.
     kinds = {}
@@ -450,7 +456,9 @@ def test_a_search_minds_no_width_case_or_script_and_marks_the_text_as_written(st
 
 def test_a_review_is_traced_to_its_order_even_if_it_is_left_out(tab):
     (row,) = tab.get("rows", search="so-7105").all("text-row")
-    assert all(part in row["text"] for part in ("此用户没有", "单号 SO-7105", "Left out", "row 107"))
+    assert all(
+        part in row["text"] for part in ("此用户没有", "单号 SO-7105", "Left out", "row 107")
+    )
 
 
 def test_a_topics_evidence_is_its_clause_and_its_word(tab):
@@ -470,7 +478,9 @@ def test_pieces_overlap_and_stop_where_a_model_does():
 
 
 def test_a_new_file_gets_the_codebook_and_is_compared_as_analyze_compares(tab, tmp_path):
-    april = reviews()[:40].assign(日期="2026-04-01", 评论=[f"第{n}次了，隔音太差" for n in range(40)])
+    april = reviews()[:40].assign(
+        日期="2026-04-01", 评论=[f"第{n}次了，隔音太差" for n in range(40)]
+    )
     april.assign(单号=range(40)).to_csv(tmp_path / "四月.csv", index=False)
     tab.post("topics/add", name="吵闹", words="隔音")
     before = tab.topic("吵闹").mentions
