@@ -143,11 +143,11 @@ class Tab:
         assert answer.status_code == 200, answer.text
         return Page(answer.text)
 
-    def post(self, action, status=200, key=None, files=None, **fields):
+    def post(self, address, status=200, key=None, files=None, **fields):
         """Gives the notice's text. `key` is then that of the action."""
         self.key = key or secrets.token_hex(8)
         headers = {"Bushu-Action": self.key}
-        self.answer = self.client.post(action, data=fields, files=files, headers=headers)
+        self.answer = self.client.post(address, data=fields, files=files, headers=headers)
         assert self.answer.status_code == status, self.answer.text
         return self.notice(self.answer)
 
@@ -192,11 +192,6 @@ def added(studio, content, name="reviews.csv"):
 
 def opened(studio, content, name="reviews.csv"):
     return added(studio, content, name).confirm()
-
-
-def same_summary(own, expected):
-    own, expected = summary_dict(own, "en"), expected.to_dict()
-    assert own == expected
 
 
 @pytest.fixture
@@ -410,10 +405,10 @@ def test_the_same_table_and_codebook_give_the_summary_of_analyze(tab, tmp_path):
             source, topics=tmp_path / "codebook.xlsx", by="门店", measure=measure, ui_lang="en",
             verbose=False,
         )  # fmt: skip
-        same_summary(tab.summary(), expected)
+        assert summary_dict(tab.summary(), "en") == expected.to_dict()
     expected.write_report(tmp_path / "report.html")
     assert tab.download("summary").read() == (tmp_path / "report.html").read_bytes()
-    found = {name for name in bushu.analyze(source, verbose=False).summary.topic}
+    found = set(bushu.analyze(source, verbose=False).summary.topic)
     assert found == tab.work.topic_ids.keys() - {"吵闹", "住"}
 
 
@@ -493,7 +488,8 @@ def test_a_new_file_gets_the_codebook_and_is_compared_as_analyze_compares(tab, t
     with project.upload(project.files()[0]) as (path, _):
         files = [shutil.copy(path, tmp_path / "评论 2025.xlsx"), tmp_path / "四月.csv"]
     options = {"topics": tmp_path / "codebook.xlsx", "by": "门店", "ui_lang": "en"}
-    same_summary(tab.summary(), bushu.analyze(files, **options, verbose=False))
+    expected = bushu.analyze(files, **options, verbose=False)
+    assert summary_dict(tab.summary(), "en") == expected.to_dict()
     assert pd.read_csv(tab.download("table", file=2))["topic_吵闹"].notna().all()
 
     again = {"file": ("again.csv", (tmp_path / "四月.csv").read_bytes())}
@@ -520,7 +516,7 @@ def test_sheets_with_one_header_are_read_together_and_each_comes_back_extended(s
     sheets = {"三月": reviews()[:6], "四月": reviews()[6:10]}
     tab = opened(studio, as_workbook(**sheets), "月.xlsx")
     assert tab.summary().sources == ["三月", "四月"]
-    back = pd.read_excel(tab.download("table"), None, engine="calamine")
+    back = pd.read_excel(tab.download("table"), None, engine="openpyxl")
     assert [int(back[name].sentiment.count()) for name in sheets] == [6, 4] and "Summary" in back
     tab.post("columns", **tab.get("columns", reread=1, sheet="四月")["columns"]["fields"])
     assert tab.ready().count() == 4

@@ -36,8 +36,9 @@ def apply_model(
 def _apply(model: Classifier, source: Path, output: Path, options: ReadOptions) -> Applied:
     opening: list[Message] = []
     with open_table(source, options, opening.append) as (table, _):
-        columns, sheet = table.choices(table.text_columns), table.sheet and table.sheet.name
-        sheets = (table.alike_sheets if table.sheet and table.sheet.is_xlsx else []) or [sheet]
+        columns, sheet = table.choices(table.text_columns), table.sheet
+        alike = table.alike_sheets if sheet and sheet.is_xlsx else []
+        sheets: list[str | None] = [*alike] or [sheet.name if sheet else None]
     others = [
         n for note in opening if "sheet" in note.fields for n in note.fields.get("choices", ())
     ]

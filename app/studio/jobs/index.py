@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bushu.analysis.clauses.table import Clauses
 from bushu.analysis.codebook.topics import Codebook, Topic
-from bushu.analysis.mentions.coded import CodedTexts, Correction
+from bushu.analysis.mentions.coded import CodedTexts, Correction, Mask
 from bushu.analysis.records.record import Records
 from bushu.analysis.records.sampling import sample_records
 from bushu.analysis.summary.adding import recount
@@ -26,6 +26,8 @@ from bushu.studio.storage.work import StoredCheck, Work
 from bushu.tables.detect.names import unused_names
 
 T = TypeVar("T")
+# From names alone, a model guesses well enough to speed up labelling, but not to be counted.
+FEWEST_LABELS = 10
 
 
 class AnalysisIndex:
@@ -86,8 +88,10 @@ class Analysis:
 
     @cached_property
     def taught_names(self) -> dict[int, str]:
-        """Each category's name as a topic, once a model gives it to rows."""
-        names = self.work.labels.names if self.predictions else {}
+        """Each category's name as a topic, once a model that has seen labels gives it to rows."""
+        labels = self.work.labels
+        is_taught = self.predictions and labels.given.answered.sum() >= FEWEST_LABELS
+        names = labels.names if is_taught else {}
         unused = unused_names(list(names.values()), list(self.work.codebook.places))
         return dict(zip(names, unused, strict=True))
 
@@ -116,6 +120,14 @@ class Analysis:
         if not said:
             return plain
         return self.index.kept("coded", (plain, said), lambda: replace(plain, corrections=said))
+
+    @cached_property
+    def is_uncovered(self) -> Mask:
+        """No topic of the codebook has it. With one category a text, a taught one always does."""
+        codes = self.coded.codes
+        return self.coded.is_counted & ~self.coded.having(
+            codes.record[codes.topic < len(self.work.codebook)]
+        )
 
     def answering(self, question: str | None) -> CodedTexts:
         if question is None:

@@ -107,12 +107,14 @@ class RowQuery:
         self.search = given.get("search", "").strip()
         self.words = list(dict.fromkeys(row_store.fold([self.search])[0].split()))
         self.parameters = self.narrowed.parameters | conditions | of_labels
-        self.parameters |= {"search": self.search} if self.search else {}
+        self.parameters |= {name: given[name] for name in ("search", "uncovered") if name in given}
 
     def places(self) -> NDArray[np.intp]:
         """Of the records that meet it, in the order in which they are shown."""
         visit, rows = self._visit, self._visit.rows
         kept = self.narrowed.narrowing.mask(rows.records) & self._by_analysis()
+        if "uncovered" in self.parameters:
+            kept &= visit.analysis.is_uncovered
         for mask in self._by_labels():
             kept &= mask[rows.ids]
         if self.words:
@@ -130,6 +132,7 @@ class RowQuery:
         undated = {"blank": Message("No date"), "unread": Message("A date that cannot be read")}
         captions: dict[tuple[str, ...], Message | str | None] = {
             ("search",): Message("Search: {words}", words=self.search),
+            ("uncovered",): Message("Texts with no topic"),
             ("topic", "word"): topic_name(wanted.topic or ""),
             ("word",): Message("Caught by “{word}”", word=wanted.word),
             ("mark",): MARK_NAMES.get(wanted.mark or ""),

@@ -8,11 +8,10 @@ from bushu.core.errors import BushuError
 from bushu.core.messages import Message
 from bushu.studio.jobs.importing import import_labels, label_columns
 from bushu.studio.storage.label_store import LabelStore
+from bushu.studio.web.fields import Flag, Number, Numbers, Text, Texts
 from bushu.studio.web.visit import Visiting
 
 router = APIRouter()
-Number, Text, Flag = Annotated[int, Form()], Annotated[str, Form()], Annotated[bool, Form()]
-Texts = Annotated[list[str], Form(default_factory=list)]
 
 
 @router.get("/categories")
@@ -36,7 +35,7 @@ def start(visit: Visiting, new: Text = "", multi_label: Flag = False) -> Respons
 @router.post("/categories")
 def save(
     visit: Visiting,
-    category: Annotated[list[int], Form(default_factory=list)],
+    category: Numbers,
     was: Texts,
     name: Texts,
     new: Text = "",

@@ -1,19 +1,17 @@
 """Checking a count: yes or no about random rows of a topic."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Response
 
 from bushu.analysis.summary.filters import Filter
 from bushu.studio.errors import Conflict
 from bushu.studio.jobs.checks import CountCheck
 from bushu.studio.storage.correction_store import CorrectionStore, topics_said
 from bushu.studio.web import highlights
+from bushu.studio.web.fields import Flag, Number, Text
 from bushu.studio.web.row_views import row_views
 from bushu.studio.web.visit import Visit, Visiting
 
 router = APIRouter()
-Number, Text = Annotated[int, Form()], Annotated[str, Form()]
 
 
 @router.get("/check")
@@ -34,9 +32,7 @@ def check(visit: Visiting, topic: int) -> Response:
 
 
 @router.post("/check")
-def judge(
-    visit: Visiting, topic: Number, rule: Text, row: Number, is_right: Annotated[bool, Form()]
-) -> Response:
+def judge(visit: Visiting, topic: Number, rule: Text, row: Number, is_right: Flag) -> Response:
     name, own = _check(visit, topic)
     if rule != own.rule or row not in own.sample:
         raise Conflict("This topic has changed since it was shown. Look at it again.")

@@ -1,8 +1,6 @@
 """The project's files, and which of a file's columns are the text, date, groups and rating."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 
 from bushu.core.errors import BushuError
@@ -11,11 +9,11 @@ from bushu.studio.jobs.admission import check_readable
 from bushu.studio.jobs.columns import preview
 from bushu.studio.storage.project import Columns
 from bushu.studio.storage.row_store import has_work
+from bushu.studio.web.fields import Flag, Number, Text, Texts
 from bushu.studio.web.responses import language, notice
 from bushu.studio.web.visit import Visiting
 
 router = APIRouter()
-Text, Texts, Flag = Annotated[str, Form()], Annotated[list[str], Form()], Annotated[bool, Form()]
 # As the value of `sheet`, it is every sheet with the table's header. No sheet's name has a star.
 ALL_SHEETS = "*"
 _ENCODINGS = {
@@ -53,7 +51,7 @@ def columns(
 @router.post("/columns")
 async def choose(
     visit: Visiting,
-    file: Annotated[int, Form()],
+    file: Number,
     name: Texts,
     sheet: Text = "",
     all_sheets: Flag = False,
@@ -90,7 +88,7 @@ def add_file(visit: Visiting, file: UploadFile) -> Response:
 
 
 @router.post("/files/remove")
-def remove_file(visit: Visiting, file: Annotated[int, Form()]) -> Response:
+def remove_file(visit: Visiting, file: Number) -> Response:
     visit.project.remove_file(file)
     return notice(visit.request, location=visit.url("columns"))
 

@@ -1,16 +1,14 @@
 """The latest actions, undo and redo, and how a page keeps up with the project."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Response
 
 from bushu.core.messages import Message
 from bushu.serve.answers import JSON
+from bushu.studio.web.fields import Text
 from bushu.studio.web.responses import notice
 from bushu.studio.web.visit import Visit, Visiting
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 
 
 @router.get("/history")

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 from importlib import resources
-from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Request, Response, UploadFile
 from fastapi.responses import RedirectResponse
 
 from bushu.studio.jobs.workspace import Studio
+from bushu.studio.web.fields import Text
 from bushu.studio.web.responses import language, notice, page
 from bushu.studio.web.visit import Visiting, project_path
 
@@ -42,7 +42,7 @@ def open_project(visit: Visiting) -> Response:
 
 
 @router.post("/projects/{project}/name")
-def rename(request: Request, project: str, name: Annotated[str, Form()] = "") -> Response:
+def rename(request: Request, project: str, name: Text = "") -> Response:
     _studio(request).folder.open(project).rename(name)
     return notice(request)
 

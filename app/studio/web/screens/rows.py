@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, Query, Response
 from bushu.studio.storage.correction_store import CorrectionStore
 from bushu.studio.storage.row_store import fold
 from bushu.studio.web import highlights, queries
+from bushu.studio.web.fields import Number, Text
 from bushu.studio.web.highlights import Highlight
 from bushu.studio.web.queries import LabelFilter, RowQuery
 from bushu.studio.web.row_views import row_views
@@ -15,7 +16,6 @@ from bushu.studio.web.visit import Visit, Visiting
 
 router = APIRouter()
 PAGE_ROWS = 50
-Number, Text = Annotated[int, Form()], Annotated[str, Form()]
 Sentiment = Literal["positive", "neutral", "negative"]
 
 

@@ -1,19 +1,17 @@
 """Labelling one row after another, beside how good the model is."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Response
 
 from bushu.studio.jobs import order
 from bushu.studio.jobs.evaluation import FEWEST_CHECKS, GOOD_F1
 from bushu.studio.storage.label_store import LabelStore
 from bushu.studio.storage.work_store import fingerprint
 from bushu.studio.web import highlights
+from bushu.studio.web.fields import Flag, Number, Numbers, Text
 from bushu.studio.web.row_views import RowView, row_views
 from bushu.studio.web.visit import Visit, Visiting
 
 router = APIRouter()
-Number, Text = Annotated[int, Form()], Annotated[str, Form()]
 # S skips and Z undoes.
 KEYS = "1234567890qwertyuiopadfghjklxcvbnm"
 
@@ -56,8 +54,8 @@ def label(
     visit: Visiting,
     row: Number,
     seen: Text,
-    category: Annotated[list[int], Form(default_factory=list)],
-    remove: Annotated[bool, Form()] = False,
+    category: Numbers,
+    remove: Flag = False,
 ) -> Response:
     return visit.done(visit.editor(LabelStore).label(row, None if remove else category, seen))
 

@@ -1,8 +1,6 @@
 """The codebook: its topics and their words, each with the rows that it catches."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Response, UploadFile
 from pydantic import TypeAdapter
 
 from bushu.analysis.codebook.layouts import split_words
@@ -17,12 +15,11 @@ from bushu.studio.storage.correction_store import live_topic
 from bushu.studio.storage.names import check_name
 from bushu.studio.storage.topic_store import TopicStore, add_topic, extend_topic
 from bushu.studio.storage.work_store import Action, fingerprint
+from bushu.studio.web.fields import Flag, Number, Text, Texts
 from bushu.studio.web.highlights import excerpt
 from bushu.studio.web.visit import Visit, Visiting
 
 router = APIRouter()
-Number, Text = Annotated[int, Form()], Annotated[str, Form()]
-Texts, Flag = Annotated[list[str], Form(default_factory=list)], Annotated[bool, Form()]
 # A proposed topic goes to the page and back as its name, words and exceptions.
 _PROPOSED = TypeAdapter(tuple[str, list[str], list[str]])
 
@@ -32,7 +29,7 @@ def topics(visit: Visiting, topic: int | None = None, uncovered: bool = False) -
     summary, work = visit.analysis.summary(), visit.analysis.work
     chosen = work.topics.get(topic or 0)
     return visit.page(
-        "topics.html", summary=summary, tree=list(topic_tree(summary)), uncovered=uncovered,
+        "topics.html", tree=list(topic_tree(summary)), uncovered=uncovered,
         topic=topic if chosen else None, stored=chosen, seen=fingerprint(chosen),
         counts=next((t for t in summary.topics if chosen and t.topic == chosen.name), None),
         below=work.codebook.descendants(chosen.name) if chosen else [],
