@@ -1,9 +1,12 @@
-"""The studio's choice of rows against random choice, with a set's known labels as the answers.
+"""Teaching in the studio, with a set's known labels as the answers.
 
-The simulated person labels 300 rows of `train` in the studio's own order, of which every fourth is
-a check drawn at random. The suggestions are renewed after every 10 labels. Both kinds of choice
-train the linear model, which is scored on `test`. With --validate, a quarter of `train` stands in
-for `test`: settings are chosen that way.
+The simulated person names the categories, and labels 300 rows in the studio's own order, of which
+every fourth is a check drawn at random. The suggestions are renewed after every 10 labels. The
+studio's model, which also learns from the names, is scored after 50 labels and after 300. Beside it
+stands the linear model from the labels alone, on the same rows and on random ones.
+
+Rows come from `train` and are scored on `test`. A set of themes has one file, of which a quarter is
+held out. With --validate, a quarter of `train` stands in for `test`: settings are chosen that way.
 """
 
 import io
@@ -12,103 +15,132 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import RESULTS, TOPIC_SETS, Record, mean, parser, print_markdown, read_part
+import pandas as pd
+from categories import SECTIONS
+from common import RESULTS, TOPIC_SETS, Record, mean, parser, print_markdown
+from sklearn.metrics import f1_score
 
 import bushu
-from bushu.studio import order
-from bushu.studio.evaluation import judge
-from bushu.studio.label_book import LabelBook
-from bushu.studio.learning import FOLDS, Learner
-from bushu.studio.project import Columns, Project, StoredRow
-from bushu.studio.rows import Rows
-from bushu.tables.examples import Examples
-from bushu.tables.label_lists import split_labels
+from bushu.analysis.codebook.names import topic_name
+from bushu.core.translations import wording
+from bushu.studio.jobs import order
+from bushu.studio.jobs.evaluation import judge
+from bushu.studio.jobs.learning import FOLDS, Learner
+from bushu.studio.storage.database import transaction
+from bushu.studio.storage.label_store import LabelStore
+from bushu.studio.storage.project import Project
+from bushu.studio.storage.row_store import StoredRow, write_rows
+from bushu.studio.storage.work_store import WorkStore
 
-SETS = ("thucnews", "waimai", *TOPIC_SETS)
-LABELS, RENEWED_EVERY = 300, 10
+THEMES = tuple(f"themes/{name}" for name in ("intents_zh", "trades_ja", "laptop_zh", "phone_ja"))
+GROUPS = {
+    "ten categories or more": ("thucnews", *THEMES),
+    "fewer": ("waimai", *TOPIC_SETS),
+}
+EARLY, LABELS, RENEWED_EVERY = 50, 300, 10
+# These sets name their classes in English, where a person would use the language of the texts.
+NAMES = SECTIONS | {"positive": "好评", "negative": "差评"}
 
 
-def parts(data: Path, name: str, seed: int, validate: bool) -> tuple[Examples, Examples]:
+def parts(data: Path, name: str, lang: str, seed: int, validate: bool) -> list[pd.DataFrame]:
     """The pool, shuffled so that each seed has its own random order, and the rows to score on."""
-    train = read_part(data, name, "train")
-    shuffled = np.random.default_rng(seed).permutation(len(train.texts))
-    if not validate:
-        return train.take(shuffled), read_part(data, name, "test")
-    held, kept = np.split(shuffled, [len(shuffled) // 4])
-    return train.take(kept), train.take(held)
+
+    def names_in(cell: str) -> set[str]:
+        if name in THEMES:
+            return set(filter(None, cell.split("|")))
+        own = set(cell.split(",")) - {"none"}
+        return {NAMES.get(each) or wording(lang).render(topic_name(each)) for each in own}
+
+    def read(path: Path) -> pd.DataFrame:
+        frame = pd.read_csv(path, keep_default_na=False, dtype=object)
+        return frame.assign(label=list(map(names_in, frame.label)))
+
+    whole = read(data / (f"{name}.csv" if name in THEMES else f"{name}/train.csv"))
+    whole = whole.sample(frac=1, random_state=seed, ignore_index=True)
+    if name in THEMES or validate:
+        return [whole[len(whole) // 4 :].reset_index(drop=True), whole[: len(whole) // 4]]
+    return [whole, read(data / name / "test.csv")]
 
 
 def run(data: Path, name: str, seed: int, validate: bool) -> dict[str, Any]:
-    pool, scored = parts(data, name, seed, validate)
     lang = "ja" if name.endswith("_ja") else "zh"
+    pool, scored = parts(data, name, lang, seed, validate)
+    names, multi_label = sorted(set().union(*pool.label)), set(map(len, pool.label)) != {1}
+    ids, learner = {own: at for at, own in enumerate(names, 1)}, Learner(list(pool.text), lang)
 
-    def evaluate(rows: Any) -> bushu.Evaluation:
-        chosen = pool.take(rows)
+    def table(sets: Any) -> Any:
+        return np.array([[own in each for own in names] for each in sets])
+
+    def scores(model: bushu.Classifier) -> tuple[Any, float]:
+        """Each category's F1, and the proportion of rows with every label right."""
+        truth, guessed = table(scored.label), table(p.labels for p in model.predict(scored.text))
+        f1 = f1_score(truth, guessed, average=None, zero_division=0)
+        return f1, (truth == guessed).all(axis=1).mean()
+
+    def from_labels_alone(rows: Any) -> float:
+        chosen = pool.iloc[list(rows)]
+        cells = [sorted(own) if multi_label else min(own) for own in chosen.label]
+        # A class needs two rows.
+        kept = [at for at, cell in enumerate(cells) if multi_label or cells.count(cell) > 1]
         model = bushu.train(
-            chosen.texts, chosen.labels, model="linear", lang=lang, multi_label=pool.multi_label,
-            verbose=False,
+            chosen.text.iloc[kept], [cells[at] for at in kept], model="linear", lang=lang,
+            multi_label=multi_label, verbose=False,
         )  # fmt: skip
-        return model.evaluate(scored.texts, scored.labels, verbose=False)
+        return scores(model)[0].mean()
 
+    result: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as folder:
         project = Project.create(Path(folder, "simulated.sqlite"), io.BytesIO(), "simulated")
-        project.store_rows([StoredRow(*row) for row in enumerate(pool.texts)], Columns(), lang)
-        rows, book = Rows.of(project), LabelBook(project)
-        book.set_multi_label(pool.multi_label)
-        names = sorted({label for cell in pool.labels for label in split_labels(cell)})
-        # The sets' names for their classes are English, and would tell nothing of the texts.
-        book.add_categories(f"#{at}#" for at in range(len(names)))
-        ids, learner = dict(zip(names, book.current().names, strict=True)), Learner(rows)
-        for count in range(LABELS):
-            if count % RENEWED_EVERY == 0:
-                suggested = learner.choose(book.current())
-            row = order.next_turn(rows.draw_order, book.current(), suggested).row
-            book.label(row, [ids[label] for label in split_labels(pool.labels[row])])
-        labels = book.current()
+        with transaction(project.path, write=True) as db:
+            _, draws = write_rows(db, [StoredRow(1, "", *row) for row in enumerate(pool.text)])
+        work, draw_order = WorkStore(project), np.argsort(draws)
+        LabelStore(work).name_categories(names, multi_label=multi_label)
+        for count in range(1, LABELS + 1):
+            if count % RENEWED_EVERY == 1:
+                suggested = learner.suggest(work.current().labels, draw_order)
+            row = order.next_row(draw_order, work.current().labels, suggested).row
+            LabelStore(work).label(row, [ids[own] for own in pool.label[row]])
+            if count in (EARLY, LABELS):
+                labels = work.current().labels
+                f1, accuracy = scores(learner.predict(labels, draw_order).classifier)
+                result[f"studio {count}"] = f1.mean()
+                result[f"alone {count}"] = from_labels_alone(labels.given.answers())
 
-    checks = labels.given.answers(order.checks(rows.draw_order, labels).tolist())
-    held_out = {row: own for f in range(FOLDS) for row, own in learner.hold_out(labels, f).items()}
-    quality, result = judge(checks, held_out, labels.names), evaluate(labels.given.answers())
-    intervals = [
-        (quality.categories[ids[label]].f1, result.classes[label].f1)
-        for label in names
-        if label in result.classes
-    ]
-    return {
-        "random": evaluate(rows.draw_order[:LABELS]).macro_f1,
-        "suggested": result.macro_f1,
-        "checks": len(checks),
-        "accuracy_error": quality.accuracy.value - result.accuracy,
-        "covered": [shown.low <= actual <= shown.high for shown, actual in intervals if shown],
+    checks = labels.given.answers(order.checks(draw_order, labels).tolist())
+    folds = (learner.hold_out(labels, draw_order, part) for part in range(FOLDS))
+    quality = judge(checks, {row: own for fold in folds for row, own in fold.items()}, labels.names)
+    intervals = zip((quality.categories[ids[own]].f1 for own in names), f1, strict=True)
+    return result | {
+        "random": from_labels_alone(draw_order[:LABELS]),
+        "accuracy_error": quality.accuracy.value - accuracy,
+        "covered": [bool(shown.low <= own <= shown.high) for shown, own in intervals if shown],
     }
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--validate", action="store_true", help="score on a part of train")
-    arguments.add_argument("--draws", type=int, default=3, help="random orders of each set")
+    arguments.add_argument("--draws", type=int, default=1, help="random orders of each set")
     options = arguments.parse_args()
     part = "validation" if options.validate else "test"
-    record, finished = Record(RESULTS / f"active-learning-{part}.jsonl", options.tables), {}
-    for name in SETS:
-        own = [
-            record.run(f"{name} {s}", run, options.data, name, s, options.validate)
-            for s in range(options.draws)
-        ]
-        if all(own):
-            finished[name] = own
-    every = [each for own in finished.values() for each in own]
-    table = [
-        [name, *(f"{100 * mean(own, column):.1f}" for column in ("random", "suggested"))]
-        + [f"{100 * (mean(own, 'suggested') - mean(own, 'random')):+.1f}"]
-        for name, own in [*finished.items(), ("mean", every)]
-    ]
-    print_markdown(f"Macro F1 at {LABELS} labels, %", ["set", "random", "studio", "lead"], table)
-    leads = np.mean([[r["suggested"] - r["random"] for r in own] for own in finished.values()], 0)
+    record = Record(RESULTS / f"active-learning-{part}.jsonl", options.tables)
+    columns = [f"alone {EARLY}", f"studio {EARLY}", "random", f"alone {LABELS}", f"studio {LABELS}"]
+    table, every = [], []
+    for group, sets in GROUPS.items():
+        finished = {}
+        for name in sets:
+            own = [
+                record.run(f"{name} {seed}", run, options.data, name, seed, options.validate)
+                for seed in range(options.draws)
+            ]
+            finished |= {name: own} if all(own) else {}
+        every += (runs := [each for own in finished.values() for each in own])
+        for name, own in [*finished.items(), (f"mean, {group}", runs)] * bool(runs):
+            table.append([name, *(f"{100 * mean(own, column):.1f}" for column in columns)])
+    header = ["set", f"{EARLY}: labels alone", "with names", f"{LABELS}: random rows"]
+    print_markdown("Macro F1, %", [*header, "labels alone", "with names"], table)
     covered = [each for own in every for each in own["covered"]]
-    print(f"\nThe mean lead by draw: {', '.join(f'{100 * lead:+.1f}' for lead in leads)}.")
-    print(f"Checks among the labels: {mean(every, 'checks'):.0f}.")
-    print(f"Estimated less actual accuracy: {100 * mean(every, 'accuracy_error'):+.1f} points.")
+    print(f"\nEstimated less actual accuracy: {100 * mean(every, 'accuracy_error'):+.1f} points.")
     print(f"Of {len(covered)} categories' intervals, {np.mean(covered):.0%} held the actual F1.")
 
 
