@@ -4,6 +4,7 @@ The other studio tests take their fixtures from here.
 """
 
 import io
+import json
 import re
 import secrets
 import shutil
@@ -19,8 +20,10 @@ import pandas as pd
 import pytest
 from conftest import sample_path
 from fastapi.testclient import TestClient
+from typer.testing import CliRunner
 
 import bushu
+from bushu.cli import app
 from bushu.report.summary.plain import summary_dict
 from bushu.studio import limits
 from bushu.studio.errors import NotFound
@@ -250,6 +253,20 @@ def test_two_questions_are_both_read_and_either_can_be_summarised_alone(studio):
     assert tab.summary().texts == 9
     assert "Of 8 texts, 8 (100.0%)" in tab.get("summary", asked="困った点").text
     assert "Of 9 texts, 0 (0.0%)" in tab.get("summary", asked="よかった点").text
+    shown = tab.get("rows", row=2).all("text")[0]["text"]
+    assert shown.split() == [
+        "よかった点景色が1番きれいでした。",
+        "困った点バスが1本しかなくて不便でした。",
+    ]
+
+
+def test_a_column_of_questions_is_named_and_each_answer_is_shown_under_its_own(studio):
+    lines = [f"よかった点,景色が{n}番でした。\n困った点,駐車場が{n}台分でした。" for n in range(9)]
+    tab = opened(studio, "\n".join(["設問,自由記述", *lines]))
+    assert tab.get("columns").all("column")[0]["text"].split()[:2] == ["設問", "Question"]
+    tab.post("categories/start", new="景色\n交通")
+    assert [each["text"] for each in tab.get("teach", row=1).all("asked")] == ["困った点"]
+    assert tab.get("rows", row=3).all("text-row")[0]["text"].count("困った点") == 1
 
 
 @pytest.mark.parametrize(
@@ -388,7 +405,7 @@ def test_the_models_run_again_only_for_a_damaged_cache_or_another_bushu(studio, 
 # The summary and its rows
 
 
-def test_the_same_table_and_codebook_give_the_summary_of_analyze(tab, tmp_path):
+def test_the_studio_python_and_the_command_give_one_summary(tab, tmp_path):
     tab.post("topics/add", name="吵闹", words="隔音、吵、声音+大")
     own = tab.work.topic_ids["吵闹"]
     tab.post("topics/extend", topic=own, words="不吵", exclude=1)
@@ -406,6 +423,9 @@ def test_the_same_table_and_codebook_give_the_summary_of_analyze(tab, tmp_path):
             verbose=False,
         )  # fmt: skip
         assert summary_dict(tab.summary(), "en") == expected.to_dict()
+    flags = f"--by 门店 --measure {measure} --ui-lang en --json --topics".split()
+    run = CliRunner().invoke(app, ["analyze", str(source), *flags, str(tmp_path / "codebook.xlsx")])
+    assert json.loads(run.stdout) == expected.to_dict()
     expected.write_report(tmp_path / "report.html")
     assert tab.download("summary").read() == (tmp_path / "report.html").read_bytes()
     found = set(bushu.analyze(source, verbose=False).summary.topic)

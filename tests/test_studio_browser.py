@@ -1,8 +1,10 @@
 """The studio's main paths in Chromium, in a Chinese and a Japanese locale."""
 
 import re
+import shutil
 import threading
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import openpyxl
 import pytest
@@ -73,7 +75,7 @@ def double_click(page, selector, until):
         page.mouse.down(click_count=count)
         page.mouse.up(click_count=count)
         expect(page.locator(until)).to_have_count(0)
-    page.wait_for_function("!document.querySelector('[aria-busy]')")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
 
 
 def test_the_loop_with_the_real_command(browser, tmp_path):
@@ -153,6 +155,36 @@ def test_no_slip_of_a_hand_or_of_the_server_labels_a_row_that_was_not_read(brows
         expect(page.locator(".turn")).to_have_attribute("data-row", str(row))
         del given[row]
         assert named(tab) == given
+
+
+def test_on_a_phone_the_next_text_comes_into_sight_and_scrolls_by_keyboard(browser, address, tab):
+    LabelStore(tab.workspace.store).name_categories([f"分類{number}" for number in range(30)])
+    phone = {"viewport": {"width": 375, "height": 667}}
+    with window(browser, address("teach?row=3"), "ja-JP", **phone) as page:
+        text = page.locator(".turn .text")
+        page.click("button.category >> nth=-1")
+        expect(page.locator('.turn[data-row="3"]')).to_have_count(0)
+        expect(text).to_be_in_viewport(ratio=0.99)
+        text.evaluate("box => box.append('長い文章。'.repeat(200))")
+        page.keyboard.press("PageDown")
+        expect(text).not_to_have_js_property("scrollTop", 0)
+
+
+def test_an_open_tab_outlives_a_kill_and_saves_its_last_step(browser, analysed_file, tmp_path):
+    shutil.copy(analysed_file, tmp_path / "p.sqlite")
+    with started(tmp_path) as (server, address):
+        rows = address.replace("?", "projects/p/rows?row=108&topic=service&")
+        with window(browser, rows, "ja-JP") as page:
+            expect(page.locator(".results h1")).to_have_text("1 行")
+            server.kill()
+            server.wait()
+            page.click("#not-106")
+            expect(page.locator("#offline")).to_be_visible()
+            with started(tmp_path, urlsplit(address).port):
+                expect(page.locator(".results h1")).to_have_text("0 行")
+                expect(page.locator("#offline")).to_be_hidden()
+                page.keyboard.press("z")
+                expect(page.locator(".results h1")).to_have_text("1 行")
 
 
 def test_editing_the_categories_loses_no_tick_and_no_typing(browser, address, tab):

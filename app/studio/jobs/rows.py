@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache, cached_property
 from importlib import metadata, resources
@@ -70,6 +71,10 @@ class Rows:
 
     def table(self, row: int) -> TableFacts:
         return next(table for table in self.tables if self.places[row] < table.stop)
+
+    @property
+    def questions(self) -> Sequence[str]:
+        return self.records.answers[2].values
 
     @cached_property
     def group_names(self) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bushu.analysis.clauses.table import NEGATIVE, NEUTRAL, POLARITIES
 from bushu.analysis.mentions.coded import CodedTexts
 from bushu.analysis.mentions.matching import word_spans
-from bushu.analysis.records.record import Record
+from bushu.analysis.records.record import Answer, Record
 from bushu.analysis.summary.filters import Filter
 from bushu.classify.results import Span
 from bushu.datasets.text.normalise import MAX_CHARACTERS, origins
@@ -34,16 +34,22 @@ class Piece(NamedTuple):
     kinds: str = ""
     # The word of a topic that it is, or is a part of.
     caught: Highlight | None = None
+    # That of the answer which starts with it.
+    question: str | None = None
 
 
-def pieces(text: str, highlights: Iterable[Highlight]) -> list[Piece]:
+def pieces(
+    text: str, highlights: Iterable[Highlight], answers: Iterable[Answer] = ()
+) -> list[Piece]:
     """The text in order, as far as a model reads."""
     shown, own, found = text[:MAX_CHARACTERS], list(highlights), []
-    cuts = {0, len(shown), *(min(at, len(shown)) for each in own for at in each[:2])}
-    for start, end in pairwise(sorted(cuts)):
+    questions = {answer.start: answer.question for answer in answers}
+    cuts = {0, len(shown), *questions, *(at for each in own for at in each[:2])}
+    for start, end in pairwise(sorted(at for at in cuts if at <= len(shown))):
         over = [each for each in own if each.start <= start < each.end]
         kinds = " ".join(sorted({each.kind for each in over}))
-        found.append(Piece(shown[start:end], kinds, next((h for h in over if h.topic), None)))
+        caught = next((each for each in over if each.topic), None)
+        found.append(Piece(shown[start:end], kinds, caught, questions.get(start)))
     return found + [Piece("…")] * (len(text) > len(shown))
 
 

@@ -30,9 +30,12 @@ class RowView:
     ) -> None:
         self._visit, self._place = visit, int(visit.rows.places[row])
         self.id, self.record = row, visit.rows.record(row)
-        self.pieces = pieces(self.record.text, highlights)
-        headings = visit.rows.table(row).header
-        self.cells = [pair for pair in zip(headings, cells, strict=False) if pair[1].strip()]
+        # A question that every row answers says nothing about one of them.
+        answers = self.record.answers if visit.rows.questions[1:] else ()
+        self.pieces = pieces(self.record.text, highlights, answers)
+        shown = {"", *(answer.question for answer in answers)}
+        pairs = zip(visit.rows.table(row).header, cells, strict=False)
+        self.cells = [(heading, cell) for heading, cell in pairs if cell.strip() not in shown]
         self.correction = visit.work.corrections.get(row, StoredCorrection())
         self.is_corrected = row in visit.work.corrections
         self.correction_state = correction_state(visit.work, row, self.record.text)

@@ -43,7 +43,9 @@ addEventListener("click", async event => {
   event.preventDefault();
   if (link.hasAttribute("data-download")) return download(link);
   await go(link.href);
-  document.getElementById(link.dataset.swap)?.focus();
+  const next = document.getElementById(link.dataset.swap);
+  next?.focus();
+  next?.closest(".open")?.scrollIntoView({ block: "nearest" });
 });
 
 addEventListener("submit", event => {

@@ -40,9 +40,12 @@ function update(old, fresh, isQuiet) {
   prepare(fresh);
   const next = fresh.querySelector("[data-focus]");
   if (hasFocus || (next && [document.body, document.querySelector("main")].includes(active))) {
-    const target = next ?? document.getElementById(active.id) ?? Object.assign(fresh, { tabIndex: -1 });
-    target.focus({ preventScroll: true });
+    (next ?? document.getElementById(active.id))?.focus({ preventScroll: true });
+    // The control may be gone, or lie in a menu that has closed.
+    if (!fresh.contains(document.activeElement)) Object.assign(fresh, { tabIndex: -1 }).focus({ preventScroll: true });
   }
+  // Below many categories, the next text would come out of sight, and be answered unread.
+  if (hasFocus && !isQuiet) next?.scrollIntoView({ block: "nearest" });
 }
 
 function prepare(root) {
@@ -86,4 +89,5 @@ export function start() {
   remember(document.body);
   prepare(document.body);
   document.querySelector("[data-focus]")?.focus({ preventScroll: true });
+  document.querySelector(".topic-list [aria-current]")?.scrollIntoView({ block: "nearest" });
 }
