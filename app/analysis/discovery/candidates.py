@@ -55,14 +55,18 @@ def _of_concepts(
 ) -> Iterator[Candidate]:
     """A pair that is listed under several faults goes to the commonest."""
     own_words = {concept.group: concept.words for concept in concepts if not concept.is_fault}
+    heads = {group.words[0] for group in corpus.lists.groups if group.section == "things"}
     taken = set[Pair]()
 
     def with_synonyms(thing: str, said: str) -> list[Pair]:
         things = corpus.lists.group(thing, *THING_SECTIONS)
         properties = corpus.lists.group(said, *PROPERTY_SECTIONS).words
+        # コスパ may stand for the price, but コスパが高い is no high price.
+        borrowed = things.ambiguous & heads
         return [
             (word, each)
             for word in own_words.get(things, ()) or set(things.words) - things.ambiguous
+            if word not in borrowed
             for each in attachments.said_of(word)
             if each in properties and (word, each) not in taken
         ]
@@ -93,6 +97,9 @@ def _of_pairs(
     # Having few, having none and wanting some are one topic, which the commonest names.
     families: dict[str, dict[Group, list[Pair]]] = defaultdict(lambda: defaultdict(list))
     for word in thing.words:
+        # The verbs that show a broad topic, such as 送到, are nothing to have a property.
+        if thing.group.restates and word in thing.group.ambiguous:
+            continue
         for said in attachments.said_of(word):
             if (word, said) not in taken and corpus.lists.groups_of(said, "properties"):
                 group = corpus.lists.group(said, "properties")

@@ -68,10 +68,12 @@ class _Ranking:
         self, corpus: Corpus, maker: RuleMaker, is_open: NDArray[np.bool_], fewest_texts: int
     ) -> None:
         self._corpus, self._maker, self._fewest_texts = corpus, maker, fewest_texts
-        # Where few clauses take a side, as in headlines or questions, any mention counts more.
+        # Where few clauses take a side, any mention counts more. Bad news is no complaint.
         neutral = round(1 - (corpus.is_complaint | corpus.is_praise).mean(), 2)
+        neutral = neutral if corpus.is_feedback else 1
         mention = _MENTION_WEIGHT + (1 - _MENTION_WEIGHT) * neutral
         self._values = np.where(corpus.is_complaint, 1, mention) * is_open[corpus.record_of]
+        self._fault_weight = _FAULT_WEIGHT if corpus.is_feedback else 1
         self._rules: dict[int, Rules] = {}
 
     def has_enough(self, clauses: Indices) -> bool:
@@ -110,6 +112,5 @@ class _Ranking:
         return round(float(self._values[clauses].sum()), 4)
 
     def _score(self, candidate: Candidate, clauses: Indices) -> float:
-        return (
-            self._value(clauses) * candidate.weight * (_FAULT_WEIGHT if candidate.is_fault else 1)
-        )
+        weight = candidate.weight * (self._fault_weight if candidate.is_fault else 1)
+        return self._value(clauses) * weight

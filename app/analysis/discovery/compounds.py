@@ -53,9 +53,13 @@ def is_han(character: str) -> bool:
     return "\u3400" <= character <= "\u9fff"
 
 
+def is_katakana(word: str) -> bool:
+    return bool(re.fullmatch(_KATAKANA, word))
+
+
 def is_noun(lists: WordLists, word: str) -> bool:
     """A common noun of two characters or more, or a loanword made of two."""
-    if re.fullmatch(_KATAKANA, word) and not lists.is_known(word):
+    if is_katakana(word) and not lists.is_known(word):
         halves = ((word[:at], word[at:]) for at in range(2, min(len(word) - 1, 12)))
         return any(all(lists.part_of_speech(half) == NOUN for half in own) for own in halves)
     # With one character and its kana, a Japanese word is nearly always a form of a verb.

@@ -7,16 +7,22 @@ import numpy as np
 from bushu.analysis.discovery.compounds import is_han
 from bushu.analysis.discovery.corpus import Corpus, Indices, union
 from bushu.analysis.discovery.meanings import cosines, meanings
-from bushu.analysis.discovery.unlisted import Unlisted, unlisted_words
+from bushu.analysis.discovery.unlisted import unlisted_words
 from bushu.analysis.discovery.word_lists import TOPIC_SECTIONS, Group
+from bushu.lexicon.vocabulary import VERB
 
 _UNLISTED = Group("things", "", ())
 # How much a mention counts, beside one of a listed thing.
 _WEIGHTS = {"products": 0.4, "general": 0.4}
 _BROAD_WEIGHT = 0.7
-_LEAST_CONCRETENESS = 0.6
-# The cosine from which two words are synonyms, if they end alike and if they do not.
-_NEAR, _VERY_NEAR = 0.84, 0.92
+_LEAST_FAMILIARITY = 0.3
+# The cosine from which two words are synonyms, if they end alike, share a half, or neither.
+_NEAR, _NEARER, _VERY_NEAR = 0.84, 0.88, 0.92
+# Words that differ by these are never synonyms, though the lexicon puts them nearest of all.
+_OPPOSITES = (
+    "男女 父母 增减 増減 涨跌 涨降 升降 上下 进出 入出 进退 内外 主客 买卖 胜负 胜败 输赢 开关 开闭 "
+    "结离 高低 大小 多少 长短 前后 左右 早晚 冷热 新旧 加减 存取 收发 攻防 攻守 申赎 盈亏"
+).split()
 _SIMILAR = 0.75
 # The product that a file is about is in this proportion of its texts, or this often follows "this".
 _SUBJECT_PROPORTION, _POINTED_PROPORTION = 0.04, 0.15
@@ -63,17 +69,28 @@ def _listed_concepts(corpus: Corpus) -> list[Concept]:
         others = (each for each in group.words if each != word and each not in group.ambiguous)
         return sum(map(corpus.count, others))
 
+    def fits(group: Group, word: str) -> bool:
+        is_ambiguous = word in group.ambiguous
+        if group.section == "faults" and not corpus.is_feedback:
+            return len(word) > 1 and not is_ambiguous
+        return not is_ambiguous or 3 * support(group, word) >= corpus.count(word)
+
     for word in (each for each in corpus.words if each in lists and corpus.count(each)):
-        fitting = [
-            group
-            for group in lists.groups_of(word, *TOPIC_SECTIONS)
-            if word not in group.ambiguous or 3 * support(group, word) >= corpus.count(word)
-        ]
+        fitting = [group for group in lists.groups_of(word, *TOPIC_SECTIONS) if fits(group, word)]
         if fitting:
             concepts[max(fitting, key=lambda group: support(group, word))].words.append(word)
     for concept in concepts.values():
         concept.words.sort(key=lambda word: (-corpus.count(word), word))
+        if concept.words and not concept.is_fault:
+            concept.weight = round(concept.weight * _familiarity(corpus, concept), 3)
     return [concept for concept in concepts.values() if concept.words or concept.group.pairs]
+
+
+def _familiarity(corpus: Corpus, concept: Concept) -> float:
+    """Less than 1 where a thing's words are as rare as anywhere, and so often meant otherwise."""
+    counts = list(map(corpus.count, concept.words))
+    keyness = np.average(list(map(corpus.keyness, concept.words)), weights=counts)
+    return min(_LEAST_FAMILIARITY + float(keyness), 1)
 
 
 def _weight(group: Group) -> float:
@@ -86,39 +103,43 @@ def _unlisted_concepts(corpus: Corpus, listed: list[Concept], fewest_texts: int)
     unlisted, meaning = unlisted_words(corpus), meanings(corpus.lang)
     heads = [*(concept.words[0] for concept in things), *(each.word for each in unlisted)]
     vectors = meaning.vectors(heads)
-    own = vectors[len(things) :]
     owners, new = dict(enumerate(things)), []
-    for at, (each, concreteness, near) in enumerate(
-        zip(unlisted, meaning.concreteness(own), cosines(own, vectors), strict=True), len(things)
-    ):
-        if concreteness < _LEAST_CONCRETENESS:
-            continue
+    nearness = cosines(vectors[len(things) :], vectors)
+    names = {each.word for each in unlisted if each.kind == "name"}
+    for at, (each, near) in enumerate(zip(unlisted, nearness, strict=True), len(things)):
         alike = [
             other
             for other in np.flatnonzero(near >= _NEAR).tolist()
-            if other in owners and _are_synonyms(corpus, each, heads[other], near[other])
+            if other in owners
+            and names.isdisjoint([each.word, heads[other]])
+            and each.texts <= corpus.count(heads[other])
+            and (each.kind == "noun" or owners[other].group is _UNLISTED)
+            and _are_synonyms(corpus, each.word, heads[other], near[other])
         ]
         if alike:
             owners[max(alike, key=near.__getitem__)].words.append(each.word)
         elif each.texts >= fewest_texts:
-            weight = round(concreteness**2 * each.keyness, 3)
             # Beside a listed thing that is nearly the same, it would read as a repeat.
-            if any(near[other] >= _SIMILAR for other in range(len(things))):
-                weight /= 2
-            owners[at] = Concept(_UNLISTED, [each.word], weight)
+            is_repeat = each.kind != "name" and (near[: len(things)] >= _SIMILAR).any()
+            owners[at] = Concept(_UNLISTED, [each.word], each.weight / (2 if is_repeat else 1))
             new.append(owners[at])
     return new
 
 
-def _are_synonyms(corpus: Corpus, unlisted: Unlisted, head: str, cosine: float) -> bool:
-    word = unlisted.word
-    if not unlisted.is_noun or unlisted.texts > corpus.count(head) or word in head or len(head) < 2:
+def _are_synonyms(corpus: Corpus, word: str, head: str, cosine: float) -> bool:
+    """The lexicon puts words of one kind as near as synonyms, so their spelling must agree too."""
+    differences = set(word) ^ set(head)
+    if word in head or len(head) < 2 or any(differences >= set(pair) for pair in _OPPOSITES):
         return False
-    # Such as 和式 and 洋式, which are of one kind and are told apart by their first character.
-    are_siblings = len(word) == len(head) and word[1:] == head[1:]
-    # A compound's meaning lies in its end.
+    is_verbal = VERB in map(corpus.lists.part_of_speech, (word, head))
+    # Nouns such as 和式 and 洋式 are of one kind, and are told apart by their first character.
+    if len(word) == len(head) and word[1:] == head[1:] and not is_verbal:
+        return False
+    # A compound's meaning lies in its end, and that of a Chinese verb in both of its halves.
     ending = word[-1:] if is_han(word[-1]) else word[-3:]
-    return not are_siblings and (cosine >= _VERY_NEAR or head.endswith(ending))
+    shares_half = corpus.lang == "zh" and len(word) == len(head) == 2 and len(differences) < 4
+    is_half_enough = is_verbal or cosine >= _NEARER
+    return cosine >= _VERY_NEAR or head.endswith(ending) or (shares_half and is_half_enough)
 
 
 def _subjects(corpus: Corpus, concepts: list[Concept]) -> list[Concept]:
@@ -146,7 +167,12 @@ def _subjects(corpus: Corpus, concepts: list[Concept]) -> list[Concept]:
             return is_common and not concept.group.restates and pointed >= _POINTED_PROPORTION
         return pointed >= _POINTED_PROPORTION
 
-    return list(filter(is_subject, texts))
+    subjects = list(filter(is_subject, texts))
+    # 好书 and 大酒店 are the product too.
+    endings = tuple(word for each in subjects if each in products for word in each.words)
+    return subjects + [
+        each for each in texts if each.group is _UNLISTED and each.words[0].endswith(endings)
+    ]
 
 
 def _pointed(corpus: Corpus, tokens: Indices) -> int:

@@ -1,6 +1,7 @@
 """A sample's clauses in one language, split into words."""
 
 from functools import cached_property
+from math import log
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +21,10 @@ FEWEST_TEXTS = 3
 _LEAST_LANGUAGE_PROPORTION = 0.01
 # Splitting takes about 100 bytes a character.
 _CHARACTERS_AT_ONCE = 100_000
+# Verdicts, properties and faults are 6 to 14 in 100 words of feedback, and 1 to 3 of news.
+_FEEDBACK_PROPORTION = 0.045
+# A word is wholly a file's own when it is this many times commoner than in general text.
+_FULL_OVERUSE = 40
 
 
 class Corpus:
@@ -64,8 +69,20 @@ class Corpus:
         pairs = self.word_of[self._by_word] << 32 | self.record_of[self.clause_of[self._by_word]]
         return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=len(self.words))
 
+    @cached_property
+    def is_feedback(self) -> bool:
+        """Whether the writers judge or ask for something, unlike those of headlines or reports."""
+        sections = ("verdicts", "properties", "faults")
+        is_opinion = np.array([bool(self.lists.groups_of(word, *sections)) for word in self.words])
+        return bool(is_opinion[self.word_of].sum() >= _FEEDBACK_PROPORTION * len(self.word_of))
+
     def count(self, word: str) -> int:
         return int(self.document_counts[self.numbers[word]]) if word in self.numbers else 0
+
+    def keyness(self, word: str) -> float:
+        """From 0 to 1: how far a word of the file is from being common everywhere."""
+        expected = self.lists.general_frequency(word) * len(self.word_of)
+        return min(max(log(len(self.tokens(word)) / expected) / log(_FULL_OVERUSE), 0), 1)
 
     def tokens(self, word: str) -> Indices:
         if (number := self.numbers.get(word)) is None:

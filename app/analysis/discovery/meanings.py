@@ -29,8 +29,8 @@ class Meanings:
     def vectors(self, words: Sequence[str]) -> Floats:
         if not words:
             return np.zeros((0, self._listed[0].shape[1]), np.float32)
-        blocks = [_unit(self._lexicon.embed(words, [name])) for name in _BLOCKS]
-        return np.rint(_LENGTH * _unit(np.hstack(blocks))).astype(np.float32)
+        blocks = [unit_rows(self._lexicon.embed(words, [name])) for name in _BLOCKS]
+        return np.rint(_LENGTH * unit_rows(np.hstack(blocks))).astype(np.float32)
 
     def concreteness(self, vectors: Floats) -> NDArray[np.float64]:
         """From 0 to 1: how many of a word's nearest listed words name a topic."""
@@ -60,6 +60,6 @@ def cosines(rows: Floats, columns: Floats) -> Floats:
     return rows @ columns.T / np.float32(_LENGTH**2)
 
 
-def _unit(vectors: NDArray) -> NDArray[np.float64]:
+def unit_rows(vectors: NDArray) -> NDArray[np.float64]:
     lengths = np.sqrt((vectors.astype(np.float64) ** 2).sum(axis=1, keepdims=True))
     return vectors / lengths.clip(1e-9)

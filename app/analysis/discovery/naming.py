@@ -49,6 +49,9 @@ def _thing_name(choice: Choice, corpus: Corpus) -> str:
     is_noun = commonest.isascii() or corpus.lists.part_of_speech(commonest) == NOUN
     is_vague = len(commonest) == 1 or commonest in group.ambiguous
     is_verb = not is_noun and (group.name or len(commonest) > 2 or corpus.count(group.words[0]))
+    # The lists' broad names are those of a customer: 网络 in a headline is no 网络信号.
+    if group.name and not (corpus.is_feedback or group.restates or is_vague):
+        return commonest
     if group.restates or is_vague or is_verb:
         return group.name or group.words[0]
     if group.name:
@@ -66,7 +69,7 @@ def _fault_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
     # A few words that have nothing of the list's name may mean something else in this file.
     terms, typical = rules.words[0], choice.candidate.group.words[:_TRUSTED_WORDS]
     is_echoed = terms[0] in typical or any(is_han(each) and each in spelt for each in template)
-    if len(rules.words) < _TRUSTED_WORDS and not is_echoed:
+    if not corpus.is_feedback or (len(rules.words) < _TRUSTED_WORDS and not is_echoed):
         template = ("が" if corpus.lang == "ja" else "").join(terms) if len(spelt) > 1 else template
     if "{}" not in template:
         return template, ""
@@ -75,6 +78,7 @@ def _fault_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
     thing = _commonest(things, choice, corpus)
     synonyms = corpus.lists.group(thing, *_THINGS).words
     named, thing = union([*map(corpus.clauses, synonyms)]), thing if thing[1:] else synonyms[0]
+    thing = plain if (plain := thing.removeprefix("お")) in synonyms else thing
     if thing not in template and is_among(rules.clauses, named).mean() >= _NAMED_PROPORTION:
         return template, thing
     return template.removeprefix("{}").lstrip("がの"), ""

@@ -59,7 +59,7 @@ class Attachments:
         )
         is_in_the_way = (is_thing | is_other_noun) & ~is_aspect
         properties = np.flatnonzero(is_property[corpus.word_of])
-        found, is_open = [], ~_are_wished_for(corpus, properties)
+        found, is_open = [], _are_meant(corpus, properties)
         for step in [*range(-1, -_MOST_TOKENS - 1, -1), 1, 2]:
             others = (properties + step).clip(0, len(corpus.word_of) - 1)
             if step < 0:
@@ -98,13 +98,16 @@ class Attachments:
         return union(self._by_property.get(said, []))
 
 
-def _are_wished_for(corpus: Corpus, properties: Indices) -> NDArray[np.bool_]:
-    """Whoever asks for 冰块少一点 or 量を多くして has found the opposite."""
-    is_wished = corpus.is_request[corpus.clause_of[properties]]
-    for at in np.flatnonzero(is_wished).tolist():
+def _are_meant(corpus: Corpus, properties: Indices) -> NDArray[np.bool_]:
+    """Whoever asks for 量を多くして has found the opposite, and only a wish to 増やす shows a lack."""
+    groups = (group for group in corpus.lists.groups if group.section == "properties")
+    wishes = [corpus.numbers.get(word, -1) for group in groups for word in group.ambiguous]
+    is_request = corpus.is_request[corpus.clause_of[properties]]
+    is_meant = is_request | ~np.isin(corpus.word_of[properties], wishes)
+    for at in np.flatnonzero(is_request).tolist():
         start = corpus.starts[properties[at]]
-        is_wished[at] = bool(re.match(_WISH, corpus.text[start : start + 8]))
-    return is_wished
+        is_meant[at] = not re.match(_WISH, corpus.text[start : start + 8])
+    return is_meant
 
 
 def as_terms(pair: Pair) -> tuple[str, ...]:

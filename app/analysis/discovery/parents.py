@@ -30,6 +30,8 @@ def built_in_parent(
     if (listed := group.parent or group.restates) in BUILT_IN:
         fits = listed in parents and whole[BUILT_IN.index(listed)] >= _LISTED_AGREEMENT
         return listed if fits else None
+    if not corpus.is_feedback:
+        return None
     agreement = whole * (np.min([whole, *parts], axis=0) > 0.5)
     best = max(parents, key=lambda name: agreement[BUILT_IN.index(name)], default=None)
     return best if best and agreement[BUILT_IN.index(best)] >= _AGREEMENT else None
