@@ -1,6 +1,7 @@
 """A sample's clauses in one language, split into words."""
 
 from functools import cached_property
+from itertools import islice
 from math import log
 from weakref import WeakKeyDictionary
 
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 
 from bushu.analysis.clauses.table import NEGATIVE, POSITIVE, Clauses
 from bushu.analysis.codebook.rules import forms_of
-from bushu.analysis.discovery.compounds import compound_starts
-from bushu.analysis.discovery.word_lists import word_lists
+from bushu.analysis.discovery.compounds import compound_starts, is_noun
+from bushu.analysis.discovery.word_lists import TOPIC_SECTIONS, word_lists
 from bushu.analysis.records.record import Records
 from bushu.datasets.text.characters import GAP, SPACE, Characters, in_chunks
 
@@ -21,8 +22,10 @@ FEWEST_TEXTS = 3
 _LEAST_LANGUAGE_PROPORTION = 0.01
 # Splitting takes about 100 bytes a character.
 _CHARACTERS_AT_ONCE = 100_000
-# Verdicts, properties and faults are 6 to 14 in 100 words of feedback, and 1 to 3 of news.
-_FEEDBACK_PROPORTION = 0.045
+# Verdicts, properties and faults are 5 to 14 in 100 words of feedback, and 1 to 4 of news.
+_OPINION_PROPORTION = 0.045
+# This many of the commonest nouns are 2 to 7 in 100 words of feedback, and under 1 of social posts.
+_LEADING_NOUNS, _LEADING_PROPORTION = 20, 0.014
 # A word is wholly a file's own when it is this many times commoner than in general text.
 _FULL_OVERUSE = 40
 
@@ -71,10 +74,19 @@ class Corpus:
 
     @cached_property
     def is_feedback(self) -> bool:
-        """Whether the writers judge or ask for something, unlike those of headlines or reports."""
-        sections = ("verdicts", "properties", "faults")
-        is_opinion = np.array([bool(self.lists.groups_of(word, *sections)) for word in self.words])
-        return bool(is_opinion[self.word_of].sum() >= _FEEDBACK_PROPORTION * len(self.word_of))
+        """Whether the texts are opinions on one subject, unlike news, reports or social posts."""
+        lists, counts, total = self.lists, np.bincount(self.word_of), len(self.word_of)
+        words = [(self.words[at], int(counts[at])) for at in np.argsort(-counts, kind="stable")]
+        opinions = (n for w, n in words if lists.groups_of(w, "verdicts", "properties", "faults"))
+        nouns = (
+            count
+            for word, count in words
+            if lists.groups_of(word, *TOPIC_SECTIONS) or word not in lists and is_noun(lists, word)
+        )
+        return (
+            sum(opinions) >= _OPINION_PROPORTION * total
+            and sum(islice(nouns, _LEADING_NOUNS)) >= _LEADING_PROPORTION * total
+        )
 
     def count(self, word: str) -> int:
         return int(self.document_counts[self.numbers[word]]) if word in self.numbers else 0
