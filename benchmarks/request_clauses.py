@@ -1,4 +1,4 @@
-"""Finding requests, on real clauses drawn at random and model-labelled."""
+"""Finding requests, in real texts drawn at random whose clauses were model-labelled."""
 
 import hashlib
 from pathlib import Path
@@ -7,43 +7,45 @@ import numpy as np
 import pandas as pd
 from common import parser, print_markdown
 
-from bushu.analysis.clauses.models import fold
-from bushu.analysis.clauses.requests import are_requests
+from bushu.analysis.clauses.reading import read_clauses
+from bushu.analysis.records.record import Records
 
 SOURCES = {
-    "zh": ("ctrip/test.csv", "waimai/test.csv", "goods/tablet_zh.csv", "goods/shampoo_zh.csv"),
+    "zh": ("ctrip/train.csv", "waimai/train.csv", "goods/tablet_zh.csv", "goods/shampoo_zh.csv"),
     "ja": ("fukui/answers.csv.xz", "amazon_ja/test.csv"),
 }
+PLAIN_WORDS = {"zh": "希望|建议|能不能", "ja": "ほしい|欲しい|があれば"}
 
 
-def labelled(data: Path, lang: str) -> pd.DataFrame:
-    """The labels know each text by its hash, and each clause by its span."""
+def labelled(data: Path, lang: str) -> dict[str, list[range]]:
+    """Each drawn text, with the spans of its requests. The labels know a text by its hash."""
     texts = {
         hashlib.sha256(text.encode()).hexdigest()[:10]: text
         for source in SOURCES[lang]
         for text in pd.read_csv(data / source, keep_default_na=False).text.str.strip()
     }
-    file = Path(__file__).parent / "everyday" / f"{lang}-requests.tsv"
-    rows = pd.read_csv(file, sep="\t", dtype={"text": str})
-    spans = zip(rows.text, rows.start, rows.end, strict=True)
-    return rows.assign(clause=[texts[key][start:end] for key, start, end in spans])
+    rows = pd.read_csv(Path(__file__).parent / f"everyday/{lang}-requests.tsv", sep="\t", dtype=str)
+    return {
+        texts[key]: [range(*map(int, span.split("-"))) for span in spans.split() if span != "none"]
+        for key, spans in rows.to_numpy()
+    }
 
 
 def main() -> None:
     data, table = parser(__doc__).parse_args().data, []
     for lang in SOURCES:
-        for draw, rows in labelled(data, lang).groupby("draw"):
-            actual = rows.request.to_numpy(bool)
-            folded = fold(list(rows.clause), lang)
-            words = {"zh": "希望|建议|能不能", "ja": "ほしい|欲しい|があれば"}[lang]
-            methods = are_requests(folded, lang), pd.Series(folded).str.contains(words).to_numpy()
-            scores = [
-                f"{100 * (actual & given).sum() / np.sum(whole):.1f}"
-                for given in methods
-                for whole in (given, actual)
-            ]
-            table.append([lang, draw, len(rows), actual.sum(), *scores])
-    header = ["language", "draw", "clauses", "requests", "precision", "recall"]
+        drawn = labelled(data, lang)
+        clauses, spans = read_clauses(Records.of_texts(list(drawn), lang)), list(drawn.values())
+        middles = zip(clauses.record, (clauses.start + clauses.end) // 2, strict=True)
+        actual = np.array([any(at in span for span in spans[text]) for text, at in middles])
+        plain = pd.Series(clauses.folded).str.contains(PLAIN_WORDS[lang]).to_numpy()
+        scores = [
+            f"{100 * (actual & given).sum() / whole.sum():.1f}"
+            for given in (clauses.is_request, plain)
+            for whole in (given, actual)
+        ]
+        table.append([lang, len(clauses), actual.sum(), *scores])
+    header = ["language", "clauses", "requests", "precision", "recall"]
     print_markdown("Requests, %", [*header, "three words: precision", "recall"], table)
 
 
