@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bushu.analysis.clauses.reading import read_clauses
+from bushu.analysis.clauses.reading import read_clauses, unload_models
 from bushu.analysis.codebook.names import BUILT_IN
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.analysis.mentions.coded import CodedTexts
@@ -25,6 +25,8 @@ from bushu.tables import Row, Table
 from bushu.tables.detect.names import unused_names
 from bushu.tables.extending import annotated_rows
 from bushu.tables.table import AddedCells, Results
+
+_MANY_ROWS = 30_000
 
 
 class Taught(NamedTuple):
@@ -111,6 +113,11 @@ class Job:
                 table,
                 results(annotated_rows(table, share_read, width, annotate, monitor.note, progress)),
             )
+
+    def free_memory(self) -> None:
+        """Make room for the summary, after so many rows that loading again would cost little."""
+        if self.tally.langs.total() >= _MANY_ROWS:
+            unload_models()
 
     def _check_each(self) -> None:
         """A column that the last file lacks is told before the first is worked on."""

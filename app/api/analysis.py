@@ -125,6 +125,7 @@ def analyze(
 
         @cache
         def summary() -> Summary:
+            job.free_memory()
             return summarise(job.tally, counted)
 
         def sheet() -> NewSheet:

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import bushu
+from bushu.classify.diagnostics import never_checked
 from bushu.classify.labelling import added_cells, added_columns, as_decisions
 from bushu.classify.runtime import saving
 from bushu.classify.runtime.predictor import Abstention
@@ -47,7 +48,7 @@ def predict(
         check_output(output, [model, file])
     _check_exists(file)
     abstention = asdict(Abstention(min_confidence, fallback and options.as_typed(fallback)))
-    classifier = bushu.load(model)
+    classifier = _load_to_label(model)
     if text:
         texts, columns = list(map(options.as_typed, text)), added_columns(explain)
         decisions = as_decisions(classifier.predict(texts, **abstention))
@@ -166,7 +167,7 @@ def serve(
     from bushu.serve import run
 
     run(
-        bushu.load(model),
+        _load_to_label(model),
         host=host,
         port=port,
         allow_origin=allow_origin,
@@ -196,6 +197,13 @@ def radicals(
             for r in readings
         ],
     )
+
+
+def _load_to_label(model: str) -> bushu.Classifier:
+    classifier = bushu.load(model)
+    if not classifier.checked:
+        tell(never_checked())
+    return classifier
 
 
 def _check_exists(file: str | None) -> None:

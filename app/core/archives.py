@@ -33,8 +33,9 @@ def unzip_arrays(archive: zipfile.ZipFile, only: Sequence[str] = ()) -> dict[str
         return name.removesuffix(".npy"), np.load(member, allow_pickle=False)
 
     # Unpacking is most of the time that opening a model takes, and needs no GIL.
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        return dict(pool.map(unzip, [f"{name}.npy" for name in only] or archive.namelist()))
+    with ThreadPoolExecutor(threads := usable_cores()) as pool:
+        names = [f"{name}.npy" for name in only] or archive.namelist()
+        return dict(pool.map(unzip, names) if threads > 1 else map(unzip, names))
 
 
 def to_gaps(keys: NDArray[np.uint32]) -> NDArray[np.uint8]:

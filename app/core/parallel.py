@@ -6,15 +6,29 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 # Beyond this many, the one thread that reads and writes cannot keep them busy.
 _MAX_THREADS = 8
+_is_single_threaded = ContextVar("is_single_threaded", default=False)
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """For work that gains less from more threads than their heaps cost in memory."""
+    token = _is_single_threaded.set(True)
+    try:
+        yield
+    finally:
+        _is_single_threaded.reset(token)
 
 
 def usable_cores() -> int:
+    if _is_single_threaded.get():
+        return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MAX_THREADS)
 

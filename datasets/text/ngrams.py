@@ -149,6 +149,12 @@ class NgramIndex:
         ids = ((places + 1) * (met == flat) + UNKNOWN) * (flat != NO_NGRAM)
         return ids.reshape(wanted.shape)
 
+    def find_few(self, wanted: NDArray[np.uint32]) -> NDArray[np.intp]:
+        """The same ids as `find`, without the megabytes of its table."""
+        places = np.searchsorted(self.keys, wanted)
+        is_found = np.searchsorted(self.keys, wanted, side="right") > places
+        return np.where(is_found, places + FIRST_ID, UNKNOWN) * (wanted != NO_NGRAM)
+
     def signed_ids(self, characters: Characters) -> NDArray[np.int32]:
         """`(positions, KINDS)`. An id is negative where its text has had that n-gram before."""
         ids = np.ascontiguousarray(self.find(hashes(characters)).T)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from importlib import resources
 from itertools import accumulate, pairwise
 
@@ -132,20 +132,22 @@ class ScriptFolding:
     source: str = ""
     target: str = ""
 
-    @cached_property
-    def _table(self) -> NDArray[np.uint32]:
-        table = np.arange(0x110000, dtype="<u4")
-        table[code_points(self.source)] = code_points(self.target)
-        return table
-
     def codes(self, codes: NDArray[np.uint32]) -> NDArray[np.uint32]:
-        return self._table.take(codes) if self.source else codes
+        return _folding_table(self).take(codes) if self.source else codes
 
     def apply(self, normalised: Sequence[str]) -> list[str]:
         if not self.source or not normalised:
             return list(normalised)
         folded = self.codes(code_points("\n".join(normalised)))
         return folded.tobytes().decode("utf-32-le").split("\n")
+
+
+# Shared, since it takes 4 MB and every Chinese model has the same one.
+@lru_cache(maxsize=4)
+def _folding_table(folding: ScriptFolding) -> NDArray[np.uint32]:
+    table = np.arange(0x110000, dtype="<u4")
+    table[code_points(folding.source)] = code_points(folding.target)
+    return table
 
 
 def packed_spellings(folding: ScriptFolding, left_out: str) -> NDArray[np.uint64]:

@@ -2,14 +2,19 @@
 
 import lzma
 import re
+from array import array
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import resources
 from pathlib import Path
 
+import numpy as np
+
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath
+from bushu.datasets.text.normalise import code_points
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 PARTS_PER_CHARACTER = 3
@@ -61,17 +66,30 @@ class RadicalTable:
         return cls("\n".join(sorted(lines)))
 
     @cached_property
-    def _parts(self) -> dict[str, str]:
-        return {line[0]: line[1:] for line in self.text.split("\n") if line}
+    def _line_index(self) -> tuple[array, array]:
+        """The characters' codes in order, and where each line starts. A dict would take 13 MB."""
+        codes = code_points(self.text)
+        is_break = codes == ord("\n")
+        starts = np.flatnonzero(np.append(True, is_break)[:-1] & ~is_break)
+        starts = starts[np.argsort(codes[starts], kind="stable")]
+        return array("I", codes[starts].tolist()), array("I", starts.tolist())
+
+    def _parts(self, character: str) -> str | None:
+        codes, starts = self._line_index
+        at = bisect_right(codes, ord(character)) - 1 if len(character) == 1 else -1
+        if at < 0 or codes[at] != ord(character):
+            return None
+        end = self.text.find("\n", starts[at])
+        return self.text[starts[at] + 1 : end if end > 0 else None]
 
     def __contains__(self, character: str) -> bool:
-        return character in self._parts
+        return self._parts(character) is not None
 
     def __len__(self) -> int:
-        return len(self._parts)
+        return len(self._line_index[0])
 
     def _step(self, part: str) -> str:
-        return self._parts.get(part) or part
+        return self._parts(part) or part
 
     def split(self, character: str, rule: str = "leaves") -> str:
         """At most three parts in reading order, for the radical paper's model.

@@ -22,7 +22,7 @@ def sentiment_model(lang: str) -> Scorer:
 
 
 @cache
-def _clause_model(lang: str) -> Scorer:
+def clause_model(lang: str) -> Scorer:
     return open_model(preset_path(f"{lang}-clauses"))
 
 
@@ -33,7 +33,7 @@ def without_closing_marks(clause: str) -> str:
 
 def score_clauses(clauses: Sequence[str], lang: str) -> NDArray[np.float32]:
     """The probabilities of `CLAUSE_LABELS`, for each clause by itself."""
-    model = _clause_model(lang)
+    model = clause_model(lang)
     probabilities = model.score_raw(list(map(without_closing_marks, clauses))).probabilities
     return probabilities[:, list(map(model.manifest.labels.index, CLAUSE_LABELS))]
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from bushu.analysis.clauses.background import find_background
 from bushu.analysis.clauses.built_in import built_in_topics
 from bushu.analysis.clauses.links import find_links
-from bushu.analysis.clauses.models import fold, score_clauses, sentiment_model
+from bushu.analysis.clauses.models import clause_model, fold, score_clauses, sentiment_model
 from bushu.analysis.clauses.own_words import own_words
 from bushu.analysis.clauses.polarity import POLARITY_OF_LABEL, Context, judge_clauses, judge_texts
 from bushu.analysis.clauses.questions import question_sign, says_nothing
@@ -17,19 +17,27 @@ from bushu.analysis.codebook.names import BUILT_IN
 from bushu.analysis.records.record import EMPTY, Categorical, Records
 from bushu.classify.results import Flag
 from bushu.classify.runtime.predictor import Predictor
+from bushu.core.parallel import single_threaded
 from bushu.datasets.text.characters import chunks
 
-_CHARACTERS_AT_ONCE = 200_000
+_CHARACTERS_AT_ONCE = 100_000
 _FLAG_BITS = {Flag(bits).names: bits for bits in range(2 ** len(Flag))}
 _TOPICS_OF_SALE = list(
     map(BUILT_IN.index, ["price", "service", "delivery", "packaging", "waiting"])
 )
 
 
+@single_threaded()
 def read_clauses(records: Records) -> Clauses:
     """Rows that are left out are read too, since a person may bring one back."""
     batches = [Records(records.items[own]) for own in chunks(records.texts, _CHARACTERS_AT_ONCE)]
     return Clauses.concatenate(list(map(_read, batches))) if batches[1:] else _read(records)
+
+
+def unload_models() -> None:
+    """They are loaded again when next needed, which takes about a second."""
+    for loaded in (sentiment_model, clause_model, built_in_topics):
+        loaded.cache_clear()
 
 
 def _read(records: Records) -> Clauses:

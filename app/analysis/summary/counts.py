@@ -51,7 +51,7 @@ class CrossCounts:
         keys, counts = np.unique_counts(keys) if (cells.rows == 1).all() else (keys, cells.rows)
         self._keys.append(keys)
         self._counts.append(counts)
-        if sum(map(len, self._keys[1:])) > max(len(self._keys[0]), 100_000):
+        if sum(map(len, self._keys[1:])) > max(len(self._keys[0]) // 8, 50_000):
             self._gather()
 
     def update(self, other: "CrossCounts", columns: Integers, sign: int = 1) -> None:
@@ -70,8 +70,19 @@ class CrossCounts:
 
     def _gather(self) -> None:
         if self._keys[1:]:
-            keys, counts = np.concatenate(self._keys), np.concatenate(self._counts)
-            order = np.argsort(keys, kind="stable")
-            lasts = np.flatnonzero(np.diff(keys[order], append=-1))
-            counts = np.diff(counts[order].cumsum()[lasts], prepend=0)
-            self._keys, self._counts = [keys[order[lasts[counts != 0]]]], [counts[counts != 0]]
+            keys, counts = _summed(np.concatenate(self._keys[1:]), np.concatenate(self._counts[1:]))
+            # Merged in, since sorting all again would take several times their memory.
+            known, totals = self._keys[0], self._counts[0].copy()
+            places = np.searchsorted(known, keys)
+            is_new = np.searchsorted(known, keys, "right") == places
+            totals[places[~is_new]] += counts[~is_new]
+            known = np.insert(known, places[is_new], keys[is_new])
+            totals = np.insert(totals, places[is_new], counts[is_new])
+            kept = slice(None) if totals.all() else totals != 0
+            self._keys, self._counts = [known[kept]], [totals[kept]]
+
+
+def _summed(keys: Integers, counts: Integers) -> tuple[Integers, Integers]:
+    order = np.argsort(keys, kind="stable")
+    lasts = np.flatnonzero(np.diff(keys[order], append=-1))
+    return keys[order[lasts]], np.diff(counts[order].cumsum()[lasts], prepend=0)

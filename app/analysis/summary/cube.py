@@ -63,8 +63,7 @@ class Cube:
     ) -> None:
         self.by, self.rows_of, self.calendar, self._topics = by, rows_of, calendar, topics
         self.names = [names.get(key, key) for key in counts.groups]
-        self._width, cells = FIRST_TOPIC + 2 * len(topics), counts.cells()
-        self._cells = cells.take(cells.column < self._width)
+        self._width, self._cells = FIRST_TOPIC + 2 * len(topics), counts.cells()
         self._periods = calendar.periods_of(self._cells.day)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +52,7 @@ class Sample:
         self.seen += seen
         self._is_trimmed &= not clauses
         self._clauses += [each for each in clauses if each.priority <= self.cutoff]
-        if 4 * len(self._clauses) > 5 * (self.size + _SPARE):
+        if 8 * len(self._clauses) > 9 * (self.size + _SPARE):
             self._trim()
 
     def remove(self, other: "Sample") -> None:
@@ -79,6 +79,8 @@ class ClausePool:
         self._order = np.argsort(self.priorities, kind="stable")
         self._ranks = np.empty_like(self._order)
         self._ranks[self._order] = np.arange(len(self._order))
+        # One object for equal values, which are a third of a sample's memory.
+        self._shared: dict[Any, Any] = {}
         mentions = coded.counted_mentions
         is_first = np.diff(mentions.clause << 16 | mentions.topic, prepend=-1) > 0
         self._topics = np.bincount(mentions.clause[is_first], minlength=len(self._clauses))
@@ -109,10 +111,12 @@ class ClausePool:
             clauses.confidence[chosen].astype(float).round(3), self._topics[chosen],
         )  # fmt: skip
         records = map(self._items.__getitem__, clauses.record[chosen].tolist())
+        shared = self._shared.setdefault
         return [
             SampledClause(
                 priority, record.source, record.row, record.text[start:end],
-                clauses.folded[at][:LONGEST_CLAUSE], confidence, topics, record.groups,
+                clauses.folded[at][:LONGEST_CLAUSE], shared(confidence, confidence), topics,
+                shared(record.groups, record.groups),
             )
             for record, at, priority, start, end, confidence, topics in zip(
                 records, *(column.tolist() for column in columns), strict=True

@@ -1,17 +1,21 @@
 """The NumPy reference's forward pass and attribution, run by the compiled kernel."""
 
+import io
 import threading
+import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bushu.classify.formats import npz
 from bushu.classify.formats.manifest import Manifest
 from bushu.classify.formats.weights import Floats, RegionWeights, Weights
+from bushu.classify.runtime import forward
 from bushu.classify.runtime.numpy_scorer import NumpyScorer
 from bushu.classify.runtime.scorer import Scores
 from bushu.core.parallel import map_ahead, usable_cores
@@ -64,6 +68,18 @@ class KernelScorer(NumpyScorer):
         self._layout = weights.region and _Layout(weights.region)
         self._lock, self._loaded = threading.Lock(), _NOT_LOADED
 
+    @cached_property
+    def weights(self) -> Weights:  # type: ignore[override]
+        """Read from the file again, if they were dropped."""
+        with zipfile.ZipFile(io.BytesIO(self._file or b"")) as archive:
+            return npz.unpack(archive, "")[1]
+
+    def embed(self, codes: NDArray[np.uint32]) -> Floats:
+        assert self._layout
+        return forward.embed(
+            self._layout.region.embeddings, self.manifest.encoder.character_ids(codes)
+        )
+
     def score_raw(self, texts: Sequence[str]) -> Scores:
         if self._model is None:
             return super().score_raw(texts)
@@ -102,14 +118,15 @@ class KernelScorer(NumpyScorer):
         if not self._layout or not normalised:
             return b"", b""
         codes = code_points("".join(normalised))
-        unseen = np.unique(codes[self._alphabet_vectors[0].take(codes) < 0])
+        known = code_points("\n" + self.manifest.encoder.alphabet)
+        unseen = np.unique(codes[~np.isin(codes, known, kind="table")])
         if not unseen.size:
             return b"", b""
         return unseen, self._character_rows(unseen, self.embed(unseen))
 
     def _character_rows(self, codes: NDArray[np.uint32], vectors: Floats) -> Floats:
         assert self._layout and self.manifest.encoder.ngrams
-        ids = self.manifest.encoder.ngrams.find(scrambled(codes))
+        ids = self.manifest.encoder.ngrams.find_few(scrambled(codes))
         return self._layout.character_rows(vectors, ids)
 
     @property
@@ -121,13 +138,16 @@ class KernelScorer(NumpyScorer):
                     self._loaded = self._kernel.load(self._instructions, *self.kernel_arguments())
                 except ValueError:
                     self._loaded = None
+                if self._loaded is not None and self._file is not None:
+                    # The kernel has its own copies.
+                    for name in ("weights", "_alphabet_vectors"):
+                        vars(self).pop(name, None)
         return self._loaded
 
     def kernel_arguments(self) -> tuple[tuple[int, ...], dict[str, Any]]:
         encoder, weights, layout = self.manifest.encoder, self.weights, self._layout
         assert encoder.ngrams is not None
-        kinds = kind_table()
-        classes = kinds | np.uint8(_CONTENT) * is_content(kinds, np.arange(len(kinds), dtype="u4"))
+        classes = _character_classes().copy()
         classes[code_points(encoder.alphabet)] |= _KNOWN
         spellings = packed_spellings(encoder.folding, cleaning.MARKS if encoder.cleaning else "")
         arrays: dict[str, Any] = dict.fromkeys(_REGION_ARRAYS, np.zeros(0, np.float32))
@@ -163,6 +183,12 @@ class KernelScorer(NumpyScorer):
 
         list(map_ahead(fill, range(0, len(ids), _ROWS_AT_ONCE), usable_cores()))
         return table
+
+
+@cache
+def _character_classes() -> NDArray[np.uint8]:
+    kinds = kind_table()
+    return kinds | np.uint8(_CONTENT) * is_content(kinds, np.arange(len(kinds), dtype="u4"))
 
 
 class _Layout:
