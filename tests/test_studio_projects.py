@@ -11,6 +11,7 @@ from test_studio import Tab, studio  # noqa: F401
 from test_studio_teaching import named
 
 from bushu.analysis.codebook.names import BUILT_IN
+from bushu.analysis.summary.results import Check
 from bushu.studio.errors import StorageError
 from bushu.studio.storage import database, migration
 from bushu.studio.storage.label_store import LabelStore
@@ -59,6 +60,54 @@ def test_a_project_of_schema_1_opens_with_all_its_work(studio):
     assert named(tab) == given | {11: "价格"}
     store.name_categories(["新"])
     assert tab.work.labels.names[6] == "新"
+
+
+@pytest.mark.slow
+def test_a_project_of_schema_2_opens_with_all_its_work(studio):
+    copied(studio, 2)
+    (entry,) = studio.folder.entries()
+    assert (entry.name, entry.rows, entry.labelled) == ("二〇二六年", 13, 5)
+    tab = Tab(studio).ready()
+    rows, summary = tab.workspace.analysis.rows, tab.summary()
+    assert rows.draw_order.tolist() == [1, 0, 3, 11, 10, 9, 5, 4, 2, 12, 7, 8]
+    assert (summary.sources, summary.texts, summary.measure) == (
+        ["三月.xlsx", "四月.csv"],
+        13,
+        "mentions",
+    )
+    assert tab.rows(search="so-201", g0="东门店", **{"from": "2026-04-01"}) == [10]
+    assert (rows.record(8).text[:3], rows.record(8).rating) == ("𠮷野家", 4)
+
+    assert [each[:5] for each in tab.work.codebook] == [
+        ("price", "built_in", (), (), None),
+        ("噪声", "own", ("隔音", "吵"), ("不吵",), "住宿"),
+        ("停车", "own", ("停车", "车位"), (), "住宿"),
+        ("住宿", "own", (), (), None),
+        ("前台", "own", ("前台+差",), (), None),
+    ]
+    assert (tab.rows(topic="噪声"), tab.rows(topic="停车", mark="mixed")) == ([0, 1, 2, 10], [3])
+    assert tab.rows(mark="corrected") == [3, 6, 7, 8] and 7 in tab.rows(mark="neutral")
+    assert tab.topic("噪声").check == Check(4, 5, 4, (4, 4))
+    given = {0: "客房", 4: "设施", 7: "", 9: "客房服务"}
+    assert (named(tab), tab.rows(label="skipped")) == (given, [8])
+    back = pd.read_excel(tab.download("table", file=1), "评论", engine="openpyxl")
+    assert (back.label[9], back.labelled_by[9], back.sentiment[7]) == (
+        "客房,服务",
+        "person",
+        "neutral",
+    )
+
+    # Whatever was merged, deleted or undone can come back.
+    undone, *done = tab.workspace.store.history()
+    assert tab.post("redo", action=undone.key) == "Redone: Row 2: sentiment set to “Positive”"
+    notices = [tab.post("undo", action=each.key) for each in [undone, *done[:3]]]
+    assert notices[-1] == "Undone: Merged the category '声音' into '客房'"
+    assert named(tab) == given | {0: "声音", 11: "餐饮"}
+    for each in done[3:]:
+        tab.post("undo", action=each.key)
+        if each.description.kind == "delete_topic":
+            assert tab.rows(topic="早餐") == [4, 11]
+    assert (len(done), named(tab), tab.work.corrections, tab.work.checks) == (24, {}, {}, {})
 
 
 def test_a_label_of_schema_1_whose_one_category_was_deleted_does_not_become_none(studio):

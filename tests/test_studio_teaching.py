@@ -103,6 +103,17 @@ def test_renaming_merging_and_deleting_lose_no_label(tab, store):
     assert named(tab) == {0: "丁", 1: "乙", 2: "丙"}
 
 
+def test_the_same_labels_are_the_same_lesson_after_an_undo_or_a_restart(tab, store):
+    """The check of a taught category's count is stale once its lesson differs."""
+    store.label(5, [2])
+    store.label(1, [1])
+    lesson, later = tab.work.labels.lesson, store.label(2, [3])
+    assert tab.work.labels.lesson != lesson
+    tab.post("undo", action=later.key)
+    reopened = WorkStore(tab.workspace.project).current()
+    assert tab.work.labels.lesson == reopened.labels.lesson == lesson
+
+
 def test_no_label_is_invented(tab, store):
     store.label(0, [3])
     store.delete(3)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,9 +72,10 @@ class Labels:
     @cached_property
     def lesson(self) -> str:
         """It changes with whatever a model would learn from, and not with a skip."""
-        sets = [None if own is None else sorted(own) for own in self.given.sets]
-        facts = repr([self.multi_label, self.names, sets])
-        return blake2b(self.given.codes.tobytes() + facts.encode()).hexdigest()
+        # Not by the sets' codes, which depend on the order in which the labels were given or read.
+        sets = [0 if own is None else crc32(ascii(sorted(own)).encode()) for own in self.given.sets]
+        rows, facts = np.array(sets, "<u4")[self.given.codes], [self.multi_label, self.names]
+        return blake2b(rows.tobytes() + ascii(facts).encode()).hexdigest()
 
     @cached_property
     def scheme(self) -> tuple[bool, tuple[tuple[int, int | None], ...]]:
