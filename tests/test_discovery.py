@@ -110,6 +110,70 @@ def test_a_word_that_no_list_or_dictionary_has_is_found():
     assert words_of(find(texts)[0]) == {"雾量小": {"雾量+小"}}
 
 
+def test_headlines_get_their_places_and_events_and_none_of_a_shoppers_readings():
+    headlines = [
+        *["阿富汗举行和平会议", "联合国代表抵达阿富汗", "阿富汗南部军队撤离", "阿富汗军队举行演习"],
+        *["两国同意重启和平会谈", "外长称边界会谈即将重启", "各方代表商定下月重启磋商"],
+        *["男子持枪抢劫金店", "团伙深夜抢劫路人", "疑犯抢劫后潜逃", "两名劫匪在边境落网"],
+        *["网络文学作家年会开幕", "网络课堂走进乡村", "首部网络条例下月施行"],
+    ]
+    words = words_of(find(headlines)[0])
+    assert words["阿富汗"] == {"阿富汗"} and words["抢劫"] == {"抢劫"}
+    assert words["重启"] == {"重启"} and words["网络"] == {"网络"}
+
+
+def test_unlisted_synonyms_are_joined_but_not_opposites():
+    texts = [
+        *["男子杀人后潜逃被捕", "杀人疑犯向警方自首", "警方侦破杀人案件", "凶手杀人后逃逸"],
+        *["商人遭绑匪杀害", "疑犯承认杀害邻居", "医院救治早产女婴", "产妇诞下女婴", "护士抢救女婴"],
+        *["医院救治早产男婴", "产妇诞下男婴", "护士抢救男婴"],
+    ]
+    words = words_of(find(texts)[0])
+    assert [words[name] for name in ("杀人", "女婴", "男婴")] == [
+        {"杀人", "杀害"},
+        {"女婴"},
+        {"男婴"},
+    ]
+
+
+def test_support_messages_are_told_apart_by_what_they_ask():
+    texts = [
+        *["退款什么时候能好", "请问退款要多久", "退款还要几天呀", "退款多久能处理完"],
+        *["优惠券怎么领", "这个优惠券如何领", "请问优惠券怎么领取", "优惠券不错"],
+        *[
+            "有运费险吗",
+            "运费险赔多少",
+            "送运费险不",
+            "运费太贵了",
+            "运费谁出",
+            "运费是多少",
+            "退我运费",
+        ],
+    ]
+    counts = dict(find(texts)[0][["topic", "texts"]].values)
+    assert {"退款时间": 4, "优惠券流程": 3, "运费险": 3, "运费": 4}.items() <= counts.items()
+
+
+def test_a_rise_is_no_lack_and_good_value_is_no_high_price():
+    texts = [
+        *["カフェが増えて残念です。", "カフェが増えたのが不満。", "カフェが増えて困ります。"],
+        *[
+            "値段が高いです。",
+            "価格が高くて残念。",
+            "料金が高いのが不満。",
+            "コスパが高いとは驚き。",
+        ],
+    ]
+    counts = dict(find(texts)[0][["topic", "texts"]].values)
+    assert counts["カフェ"] == 3 and counts["値段が高い"] == 3
+
+
+def test_a_denied_fault_is_not_counted():
+    texts = ["エラーが出ます。", "またエラーです。", "エラーで止まる。", "エラーばかりで最悪。"]
+    codebook, _ = find([*texts, "エラーがなかった。", "エラーがなくて快適。"])
+    assert codebook[["except", "texts"]].values.tolist() == [["エラーがな", 4]]
+
+
 def test_traditional_text_gets_names_and_words_in_its_script():
     texts = [
         "買到假貨了",

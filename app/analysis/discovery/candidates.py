@@ -110,10 +110,15 @@ def _of_pairs(
     }
     complaints = corpus.is_complaint[thing.clauses(corpus)].sum() if by_property else 0
     complaints = min(complaints, _COMMON_PAIR * corpus.texts / TELLING_PROPORTION)
-    found = []
+    faults, questions = [], []
     for group, pairs in by_property.items():
         own = corpus.is_complaint[clauses := attachments.clauses(*pairs)].sum()
-        if own >= TELLING_PROPORTION / 3 * complaints and 2 * own > len(clauses):
-            found.append(Candidate(group, [], pairs, max(thing.weight, _ASPECT_WEIGHT), clauses))
-    told = corpus.is_complaint[union([each.clauses for each in found])].sum()
-    return found if told >= TELLING_PROPORTION * complaints or thing.weight < _ASPECT_WEIGHT else []
+        candidate = Candidate(group, [], pairs, max(thing.weight, _ASPECT_WEIGHT), clauses)
+        if group.is_question:
+            if thing.weight and len(clauses) >= TELLING_PROPORTION * len(thing.clauses(corpus)):
+                questions.append(candidate)
+        elif own >= TELLING_PROPORTION / 3 * complaints and 2 * own > len(clauses):
+            faults.append(candidate)
+    told = corpus.is_complaint[union([each.clauses for each in faults])].sum()
+    are_telling = told >= TELLING_PROPORTION * complaints or thing.weight < _ASPECT_WEIGHT
+    return questions + (faults if are_telling else [])

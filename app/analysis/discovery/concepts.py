@@ -20,9 +20,9 @@ _LEAST_FAMILIARITY = 0.3
 _NEAR, _NEARER, _VERY_NEAR = 0.84, 0.88, 0.92
 # Words that differ by these are never synonyms, though the lexicon puts them nearest of all.
 _OPPOSITES = (
-    "男女 父母 增减 増減 涨跌 涨降 升降 上下 进出 入出 进退 内外 主客 买卖 胜负 胜败 输赢 开关 开闭 "
-    "结离 高低 大小 多少 长短 前后 左右 早晚 冷热 新旧 加减 存取 收发 攻防 攻守 申赎 盈亏"
-).split()
+    "男女 父母 增减 増減 涨跌 涨降 升降 上下 进出 入出 进退 内外 主客 买卖 胜负 胜败 输赢 开关 "
+    "开闭 结离 高低 大小 多少 长短 前后 左右 早晚 冷热 新旧 加减 存取 收发 攻防 攻守 申赎 盈亏"
+)
 _SIMILAR = 0.75
 # The product that a file is about is in this proportion of its texts, or this often follows "this".
 _SUBJECT_PROPORTION, _POINTED_PROPORTION = 0.04, 0.15
@@ -129,7 +129,7 @@ def _unlisted_concepts(corpus: Corpus, listed: list[Concept], fewest_texts: int)
 def _are_synonyms(corpus: Corpus, word: str, head: str, cosine: float) -> bool:
     """The lexicon puts words of one kind as near as synonyms, so their spelling must agree too."""
     differences = set(word) ^ set(head)
-    if word in head or len(head) < 2 or any(differences >= set(pair) for pair in _OPPOSITES):
+    if word in head or len(head) < 2 or any(map(differences.issuperset, _OPPOSITES.split())):
         return False
     is_verbal = VERB in map(corpus.lists.part_of_speech, (word, head))
     # Nouns such as 和式 and 洋式 are of one kind, and are told apart by their first character.

@@ -1,4 +1,4 @@
-"""What a file itself shows of a word: a topic keeps to its own company, and filler mixes with all."""
+"""What a file shows of a word: a topic stands among related words, and filler among any."""
 
 from collections.abc import Sequence
 
@@ -12,8 +12,8 @@ from bushu.analysis.discovery.word_lists import TOPIC_SECTIONS
 # A context is this many content words on each side, within the text.
 _REACH = 4
 _OCCURRENCES_READ, _MOST_LISTED_WORDS = 40, 800
-# With this many occurrences, half of what they show is believed.
-_PRIOR_STRENGTH = 5
+# With this many occurrences of a word, or of all words, half of what they show is believed.
+_PRIOR_STRENGTH, _COMMON_PRIOR_STRENGTH = 5, 50
 # The score of an ordinary word.
 _USUAL_SCORE = 0.1
 
@@ -30,7 +30,8 @@ def topicality(corpus: Corpus, words: Sequence[str]) -> NDArray[np.float64]:
     numbers = np.array([corpus.numbers[word] for word in content], np.int64)
     vectors, counts = meanings(corpus.lang).vectors(content), corpus.document_counts[numbers]
     # What all of the file's words have in common tells nothing.
-    vectors = unit_rows(vectors - (vectors * counts[:, None]).sum(axis=0) / max(counts.sum(), 1))
+    common = (vectors * counts[:, None]).sum(axis=0) / (counts.sum() + _COMMON_PRIOR_STRENGTH)
+    vectors = unit_rows(vectors - common)
     row_of = np.full(len(corpus.words), -1)
     row_of[numbers] = np.arange(len(content))
     tokens = np.flatnonzero(row_of[corpus.word_of] >= 0)

@@ -22,8 +22,8 @@ FEWEST_TEXTS = 3
 _LEAST_LANGUAGE_PROPORTION = 0.01
 # Splitting takes about 100 bytes a character.
 _CHARACTERS_AT_ONCE = 100_000
-# Verdicts, properties and faults are 5 to 14 in 100 words of feedback, and 1 to 4 of news.
-_OPINION_PROPORTION = 0.045
+# Verdicts, properties and faults are 5 to 12 in 100 words of feedback, and up to 3 of news.
+_OPINION_PROPORTION = 0.04
 # This many of the commonest nouns are 2 to 7 in 100 words of feedback, and under 1 of social posts.
 _LEADING_NOUNS, _LEADING_PROPORTION = 20, 0.014
 # A word is wholly a file's own when it is this many times commoner than in general text.
@@ -83,8 +83,9 @@ class Corpus:
             for word, count in words
             if lists.groups_of(word, *TOPIC_SECTIONS) or word not in lists and is_noun(lists, word)
         )
+        # The commonest may be meant otherwise, or be what the news is about.
         return (
-            sum(opinions) >= _OPINION_PROPORTION * total
+            sum(islice(opinions, 1, None)) >= _OPINION_PROPORTION * total
             and sum(islice(nouns, _LEADING_NOUNS)) >= _LEADING_PROPORTION * total
         )
 

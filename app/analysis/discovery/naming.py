@@ -13,7 +13,8 @@ from bushu.lexicon.vocabulary import NOUN
 
 # A fault is named with a thing that is in this proportion of its clauses, as in 头皮发痒.
 _NAMED_PROPORTION = 0.4
-# A thing goes by its commonest word if that is this many times commoner than the list's first,
+# A thing goes by its commonest word if that has most of its clauses and is this many times
+# commoner than the list's first,
 _PREFERRED = 4
 # or if the list gives a broad name and the word has this proportion of the clauses.
 _DOMINANT_PROPORTION = 0.85
@@ -49,18 +50,19 @@ def _thing_name(choice: Choice, corpus: Corpus) -> str:
     is_noun = commonest.isascii() or corpus.lists.part_of_speech(commonest) == NOUN
     is_vague = len(commonest) == 1 or commonest in group.ambiguous
     is_verb = not is_noun and (group.name or len(commonest) > 2 or corpus.count(group.words[0]))
+    proportion = len(corpus.clauses(commonest)) / len(choice.rules.clauses)
     # The lists' broad names are those of a customer: 网络 in a headline is no 网络信号.
     if group.name and not (corpus.is_feedback or group.restates or is_vague):
         return commonest
+    # Where a word of wider meaning gives most of the rows, the name owns up to it: 音质和声音.
+    if is_vague and is_noun and commonest[1:] and proportion > 0.5 and not group.name:
+        return _BOTH[corpus.lang].format(group.words[0], commonest)
     if group.restates or is_vague or is_verb:
         return group.name or group.words[0]
     if group.name:
-        is_dominant = len(corpus.clauses(commonest)) >= _DOMINANT_PROPORTION * len(
-            choice.rules.clauses
-        )
-        return commonest if is_dominant else group.name
+        return commonest if proportion >= _DOMINANT_PROPORTION else group.name
     is_preferred = corpus.count(commonest) > _PREFERRED * corpus.count(group.words[0])
-    return commonest if is_preferred else group.words[0]
+    return commonest if is_preferred and proportion > 0.5 else group.words[0]
 
 
 def _fault_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
@@ -69,7 +71,7 @@ def _fault_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
     # A few words that have nothing of the list's name may mean something else in this file.
     terms, typical = rules.words[0], choice.candidate.group.words[:_TRUSTED_WORDS]
     is_echoed = terms[0] in typical or any(is_han(each) and each in spelt for each in template)
-    if not corpus.is_feedback or (len(rules.words) < _TRUSTED_WORDS and not is_echoed):
+    if len(rules.words) < _TRUSTED_WORDS and not (is_echoed and corpus.is_feedback):
         template = ("が" if corpus.lang == "ja" else "").join(terms) if len(spelt) > 1 else template
     if "{}" not in template:
         return template, ""
@@ -86,10 +88,16 @@ def _fault_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
 
 def _pair_name(choice: Choice, corpus: Corpus) -> tuple[str, str]:
     """With the writers' own adjective, where the list's is only its synonym."""
-    template = choice.candidate.group.name
+    template, own = choice.candidate.group.name, choice.rules.clauses
     thing, said = (
         _commonest(side, choice, corpus) for side in zip(*choice.candidate.pairs, strict=True)
     )
+    # The list's first word covers the others better than one of several does: 餐具, not 筷子.
+    if is_among(own, corpus.clauses(thing)).mean() < 0.5:
+        head = corpus.lists.group(thing, *_THINGS).words[0]
+        thing = head if corpus.count(head) else thing
+    if choice.candidate.group.is_question:
+        return template, thing
     if corpus.lang == "zh" and template.startswith("{}"):
         return "{}" + said, thing
     if corpus.lang == "ja" and is_han(said[0]) and (said.endswith("い") or said[0] == "不"):

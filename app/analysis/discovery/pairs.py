@@ -99,7 +99,7 @@ class Attachments:
 
 
 def _are_meant(corpus: Corpus, properties: Indices) -> NDArray[np.bool_]:
-    """Whoever asks for 量を多くして has found the opposite, and only a wish to 増やす shows a lack."""
+    """Whoever asks for 量を多くして has found the opposite. 増やす shows a lack only as a wish."""
     groups = (group for group in corpus.lists.groups if group.section == "properties")
     wishes = [corpus.numbers.get(word, -1) for group in groups for word in group.ambiguous]
     is_request = corpus.is_request[corpus.clause_of[properties]]

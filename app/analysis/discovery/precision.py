@@ -22,7 +22,9 @@ _RELATED = 0.6
 _KANA = re.compile("[ぁ-ゖァ-ヺー]+")
 _DENIED_BEFORE = re.compile("(?:不会|不怎么|不太|不是很|不算|没有|没|不|无)$")
 _DENIED_AFTER = re.compile(
-    "[でだ]?[がはも]?(?:な[いくしか]|無[いくしか]|ありませ|せず|しな[いくか]|していな|しておらず)"
+    # Each stops short of the ending, so that one exception serves for ない, なく and なかった.
+    "(?:事|こと|等|など)?(?:[がはも](?:[な無](?=[いくしか])|ありませ)|[がはも]?(?:付|つ)[かき][なに])"
+    "|[でだ]?は?(?:[な無][いくしか]|ありませ)|せず|し?て?(?:いませ|いな|おらず)|しな[いくか]|防止|にく"
 )
 
 
@@ -88,6 +90,11 @@ class RuleMaker:
                 spelt = corpus.spelling(firsts[at])
                 stem = re.sub("[ぁ-ゖ]+$", "", spelt)
                 traps[stem if word in stem and word != stem else spelt].append(int(clauses[at]))
+        # It may also lie across two words, as 少给 does in 很少给.
+        for at in np.flatnonzero(~is_right & (firsts != lasts)).tolist():
+            start = corpus.starts[firsts[at]]
+            end = ends[at] if start < starts[at] else corpus.ends[lasts[at]]
+            traps[corpus.text[start:end]].append(int(clauses[at]))
         for at in np.flatnonzero(is_right).tolist() if is_fault else []:
             if denial := self._denial(int(starts[at]), int(ends[at])):
                 is_right[at] = False
@@ -123,10 +130,12 @@ class RuleMaker:
         hosts = [host for host in hosts if host not in synonyms and without_degree(host) != word]
         if not hosts or (len(word) > 1 and not _KANA.fullmatch(word)):
             is_thing = word in lists and not lists.groups_of(word, "faults")
+            is_broad = all(group.restates for group in lists.groups_of(word, "things"))
 
             def is_something_else(host: str) -> bool:
-                # 快递员 still speaks of 快递, but 車椅子 is no 椅子.
-                others = ("things",) * host.endswith(word) if is_thing else TOPIC_SECTIONS
+                # 快递员 still speaks of 快递 at large, but 車椅子 is no 椅子, nor 运费险 a 运费.
+                is_other_thing = host.endswith(word) or not is_broad
+                others = ("things",) * is_other_thing if is_thing else TOPIC_SECTIONS
                 return bool(lists.groups_of(host, *others, "products", "filler", "names"))
 
             return set(filter(is_something_else, hosts))

@@ -49,6 +49,8 @@ class Group(NamedTuple):
     restates: str = ""
     # The built-in topic that it most likely belongs under, or the first word of such a thing.
     parent: str = ""
+    # A property that is asked about, such as 什么时候.
+    is_question: bool = False
 
 
 class WordLists:
@@ -138,22 +140,23 @@ def _read_groups(lang: str) -> Iterator[Group]:
             if line.startswith("["):
                 section = line.strip("[]")
             elif line and not line.startswith("#"):
-                yield _group(cast(Section, section), line)
+                yield _group(section, line)
 
 
-def _group(section: Section, line: str) -> Group:
+def _group(section: str, line: str) -> Group:
     heading, _, listed = line.rpartition(": ")
     heading, _, parent = heading.partition("<")
     name, _, restates = heading.partition("=")
     entries = list(dict.fromkeys(each.rstrip("?") for each in listed.split()))
     return Group(
-        section,
+        "properties" if section == "questions" else cast(Section, section),
         name,
         tuple(each for each in entries if "+" not in each),
         frozenset(each[:-1] for each in listed.split() if each.endswith("?")),
         tuple(each.partition("+")[::2] for each in entries if "+" in each),
         restates,
         parent,
+        section == "questions",
     )
 
 
