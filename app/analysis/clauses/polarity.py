@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from bushu.analysis.clauses.links import Links
 from bushu.analysis.clauses.table import NEGATIVE, NEUTRAL, POSITIVE
 
-# Only clauses this sure of their polarity make a topic `mixed`, or are quoted against their text.
+# Only a clause this sure of its polarity counts or is quoted against the rest of its text.
 SURE = 0.9
+# A topic is `mixed` only by clauses this sure, or nearly every long review would be.
+SURE_ENOUGH_TO_MIX = 0.95
 # In the order of the sentiment model's labels.
 POLARITY_OF_LABEL = np.array([NEGATIVE, NEUTRAL, POSITIVE], np.uint8)
 
@@ -19,7 +21,7 @@ _MAX_SAY = 3.0
 _NEUTRAL_SHRINKAGE = 0.3
 # A neutral clause often only names a thing, and leaves the verdict to the next or to the whole.
 _NEXT, _NEXT_IF_NEUTRAL, _NEXT_SENTENCE, _PREVIOUS, _OTHERS = 0.4, 0.7, 0.15, 0.3, 0.2
-_WHOLE, _WHOLE_IF_NEUTRAL = 0.3, 0.5
+_WHOLE, _WHOLE_IF_NEUTRAL = 0.3, 0.2
 # Across a "but", a neighbour speaks for the other side, and the whole says less.
 _NEXT_AFTER_BUT, _PREVIOUS_BEFORE_BUT, _WHOLE_AT_BUT = -0.3, -0.6, 0.5
 # The model takes "there was no X" for a complaint whenever X is new to it.
@@ -28,7 +30,7 @@ _NEGATIVE_DENIAL = 0.5
 # there often only tells what happened. Dishes, places and the like are also named in passing.
 _QUESTION, _BIAS_OF_SALE, _BIAS = 3.0, -1.6, 0.0
 # A passage takes no side if each of its clauses is this likely to be neutral.
-_BARE, _BARE_IF_SHORT = 0.85, 0.4
+_BARE, _BARE_IF_SHORT = 0.92, 0.4
 # The confidence that a wholly neutral clause loses, when its context has given it a side.
 _BORROWED_OF_SALE, _BORROWED = 0.1, 0.7
 

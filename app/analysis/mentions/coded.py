@@ -133,7 +133,7 @@ class CodedTexts:
     def own_codes(self) -> Codes:
         """What each topic's own rule gives, before parents gain their children's texts."""
         is_complaint = self._complaints_among(self.is_clause_counted)
-        parts = [codes_of(self.judged, self.counted_mentions, is_complaint)]
+        parts = [codes_of(self.judged, self.counted_mentions, self.codebook, is_complaint)]
         for name, has_topic in self.taught.items():
             found = np.flatnonzero(has_topic & self.is_counted)
             polarity = np.where(is_complaint, np.uint8(NEGATIVE), self.judged.text_polarity)

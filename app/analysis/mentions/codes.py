@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bushu.analysis.clauses.polarity import SURE
+from bushu.analysis.clauses.polarity import SURE, SURE_ENOUGH_TO_MIX
 from bushu.analysis.clauses.table import MIXED, NEGATIVE, NEUTRAL, POSITIVE, Clauses
 from bushu.analysis.codebook.topics import Codebook
 from bushu.analysis.mentions.matching import Indices, Mentions
@@ -54,20 +54,25 @@ class Codes(NamedTuple):
         return Codes.joined(*levels) if levels[1:] else self
 
 
-def codes_of(clauses: Clauses, mentions: Mentions, is_complaint: NDArray[np.bool_]) -> Codes:
+def codes_of(
+    clauses: Clauses, mentions: Mentions, codebook: Codebook, is_complaint: NDArray[np.bool_]
+) -> Codes:
     """A topic is mixed where neither polarity has twice as many sure clauses as the other."""
     is_first = np.diff(mentions.clause << 16 | mentions.topic, prepend=-1) > 0
     clause, topic = mentions.clause[is_first], mentions.topic[is_first]
     record = clauses.record[clause].astype(np.int64)
     pairs, which = np.unique(record << 16 | topic, return_inverse=True)
     confidence, polarity = clauses.confidence[clause], clauses.polarity[clause]
+    # Words also catch a thing named in passing, so amid praise their clause must be sure.
+    is_by_words = np.array([each.kind != "built_in" for each in codebook], bool)[topic]
+    is_doubtful = is_by_words & (clauses.text_polarity[record] == POSITIVE) & (confidence < SURE)
     # A topic is a complaint only in a text that is one.
-    sides = polarity == POSITIVE, (polarity == NEGATIVE) & is_complaint[record]
+    sides = polarity == POSITIVE, (polarity == NEGATIVE) & is_complaint[record] & ~is_doubtful
 
     def total(values: NDArray) -> NDArray:
         return np.bincount(which, values, len(pairs))
 
-    sure = [total(side & (confidence >= SURE)) for side in sides]
+    sure = [total(side & (confidence >= SURE_ENOUGH_TO_MIX)) for side in sides]
     praise, blame = (total(side * np.maximum(confidence - 0.5, 0.01)) for side in sides)
     bits = np.select(
         [2 * np.minimum(*sure) > np.maximum(*sure), praise > blame, blame > 0],
