@@ -162,3 +162,11 @@ def test_a_file_comes_back_the_same_without_it(npz_file, sample, tmp_path):
     )
     assert len(compiled) == 4800
     assert [line.rsplit(",", 2)[0] for line in compiled] == [x.rsplit(",", 2)[0] for x in plain]
+
+
+def test_a_model_is_whole_after_the_kernel_has_taken_its_arrays():
+    scorer = open_model("zh-sentiment")
+    before = scorer.arrays()
+    scorer.score_raw(["很好𠮷"])
+    assert "weights" not in vars(scorer)
+    np.testing.assert_equal(scorer.arrays(), before)

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import command
+from typer.testing import CliRunner
 
 import bushu
 from bushu.classify.training.names import corpus, learn_from_names
 from bushu.classify.training.names.reading import read_categories, read_partly_labelled
+from bushu.cli import app
 from bushu.core.messages import ignore
 from bushu.tables import ReadOptions
 
@@ -79,6 +81,15 @@ def test_an_unchecked_model_says_so_and_gives_no_accuracy(from_names):
     assert "has not been checked against labels" in said and "%" not in said
     assert "has not been checked against labels" in page and "times in 100" not in page
     assert "物流/配送" in page and "<b>快递" not in page
+
+
+def test_the_command_says_that_a_model_is_unchecked_when_it_labels(from_names, tmp_path):
+    from_names[0].export(tmp_path / "m.npz")
+    said = [
+        CliRunner().invoke(app, ["predict", model, "--text", "快递"]).stderr
+        for model in (str(tmp_path / "m.npz"), "zh-sentiment")
+    ]
+    assert ["has not been checked" in each for each in said] == [True, False]
 
 
 @pytest.mark.slow

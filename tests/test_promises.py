@@ -10,7 +10,8 @@ from operator import attrgetter
 import numpy as np
 import pytest
 import typer
-from conftest import FORMAT_1, FORMAT_2, python
+from conftest import FORMAT_1, FORMAT_2, python, sample_path
+from typer.testing import CliRunner
 
 import bushu
 import bushu.layers
@@ -25,7 +26,7 @@ from bushu.tables.options import TableOptions
 
 NAMES = {
     bushu: "Analysis BushuError Classifier Evaluation Event Explanation Prediction Span analyze "
-    "compare datasets load load_backbone pretrain radicals suggest train",
+    "compare datasets find_topics load load_backbone pretrain radicals suggest train",
     bushu.datasets: "TextEncoder load sample",
     bushu.layers: "HighwayLayer LocalContextUnit RadicalEmbedding StridedCharConv",
     bushu.serve: "create_app run",
@@ -35,12 +36,14 @@ NAMES = {
 ARGUMENTS = {
     "train": "texts labels * model lang epochs seed start_from radicals splitting tokens sizes "
     "max_minutes stars report verbose multi_label output backbone teacher unlabelled "
-    "on_event cancel ui_lang",
+    "on_event cancel ui_lang categories",
     "compare": "texts labels * test models seeds output lang epochs radicals splitting tokens "
     "sizes max_minutes stars verbose on_event",
     "pretrain": "texts output * lang epochs seed radicals sizes max_minutes verbose "
     "on_event cancel",
-    "analyze": "source output * topics by date_column report lang ui_lang verbose on_event cancel",
+    "analyze": "source output * topics by date_column report lang ui_lang verbose on_event cancel "
+    "model explain measure rating_column count_all",
+    "find_topics": "source * count topics count_all lang verbose on_event cancel",
     "suggest": "texts labels count * multi_label categories lang seed",
     "Analysis.to_dict": "",
     "Analysis.write_report": "path",
@@ -48,12 +51,14 @@ ARGUMENTS = {
     "load_backbone": "lang",
     "radicals": "text * radicals splitting",
     "Classifier": "model",
-    "Classifier.predict": "texts",
+    "Classifier.predict": "texts * min_confidence fallback",
+    "Classifier.predict_with_proba": "texts * min_confidence fallback",
     "Classifier.predict_proba": "texts",
-    "Classifier.explain": "texts",
+    "Classifier.explain": "texts * min_confidence fallback",
     "Classifier.evaluate": "texts labels * stars report verbose on_event ui_lang",
-    "Classifier.label_file": "source output * explain verbose on_event cancel",
-    "Classifier.label_frame": "frame * explain text_column",
+    "Classifier.label_file": "source output * explain verbose on_event cancel min_confidence "
+    "fallback",
+    "Classifier.label_frame": "frame * explain text_column min_confidence fallback",
     "Classifier.save": "path",
     "Classifier.export": "path * max_bytes",
     "Classifier.from_keras": "model encoder labels * multi_label",
@@ -62,7 +67,7 @@ ARGUMENTS = {
     "datasets.TextEncoder.save": "path",
     "datasets.TextEncoder.load": "path",
     "datasets.load": "name folder",
-    "datasets.sample": "lang",
+    "datasets.sample": "lang kind",
     "layers.HighwayLayer.__init__": "activation gate_bias",
     "layers.LocalContextUnit.__init__": "region_sizes form input_dim",
     "layers.RadicalEmbedding.__init__": "input_dim output_dim mode own_dropout "
@@ -87,17 +92,40 @@ TABLE = "--text-column --label-column --sheet --encoding --no-header"
 TRAINING = f"-o --output --lang --epochs --radicals --size --max-minutes {TABLE}"
 FLAGS = {
     "analyze": "file -o --output --topics --by --date-column --report --json --lang --ui-lang "
-    + TABLE,
+    f"--model --explain --measure --rating-column --count-all {TABLE}",
+    "topics": "file -o --output --count --topics",
     "train": "file --multi-label --backbone --teacher --unlabelled --model --seed --from "
-    f"--report --splitting --tokens --stars --ui-lang {TRAINING}",
-    "predict": f"model file -o --output --text --explain {TABLE}",
+    f"--report --splitting --tokens --stars --ui-lang --categories {TRAINING}",
+    "predict": f"model file -o --output --text --explain --min-confidence --fallback {TABLE}",
     "evaluate": f"model file --json --report --ui-lang --stars {TABLE}",
     "compare": f"file --test --models --seeds --splitting --tokens --stars {TRAINING}",
     "export": "model -o --output --max-bytes",
     "pretrain": f"file --seed {TRAINING}",
-    "serve": "model --host --port --allow-origin --allow-host",
+    "serve": "model --host --port --allow-origin --allow-host --min-confidence --fallback",
     "studio": "file --port --projects --no-browser",
     "radicals": "text --radicals --splitting",
+}
+# The keys of `analyze --json`, by the way to an object that has them.
+SUBSET = "texts complaints share interval topics mentions filter"
+ANALYSIS_KEYS = {
+    "": "sentences texts empty left_out left_out_examples complaints share interval sentiment "
+    "topics uncoded phrases cross_tables by groups questions trend period findings comparison "
+    "rating notes accuracy dropped_topics",
+    "left_out": "placeholder duplicate staff unfamiliar",
+    "topics": "topic kind words parent requests complaints share interval quotations filter",
+    "groups": f"name trend {SUBSET}",
+    "cross_tables": "by groups",
+    "cross_tables groups trend": f"start end {SUBSET}",
+    "trend": f"start end {SUBSET}",
+    "findings": "kind topic group complaints is_gradual mix_of filter",
+    "comparison": "rose fell new",
+    "rating": "agreement costs",
+    "rating costs": "topic stars interval",
+}
+EVALUATION_KEYS = {
+    "": "rows accuracy accuracy_interval macro_f1 classes coverage thresholds",
+    "coverage": "threshold rows coverage accuracy unknown_passed",
+    "thresholds": "target threshold confidence_level coverage accuracy",
 }
 MODELS = """radical radical-highway char-cnn word-lstm hierarchical-attention fasttext region
 region-context-word region-multi region-scalar window-pool fasttext-bigram ngrams ngrams-tfidf
@@ -107,10 +135,10 @@ char-convnet char-crnn vdcnn d-lstm"""
 def test_public_names(small):
     assert {module: " ".join(module.__all__) for module in NAMES} == NAMES
     assert set(MODELS.split()) <= set(registry.MODELS)
-    assert {"labels", "architecture", "encoder", "model", "thresholds"} <= set(
+    assert {"labels", "architecture", "encoder", "model", "thresholds", "checked"} <= set(
         dir(bushu.Classifier)
     )
-    assert {"rows", "summary", "groups", "trend"} <= set(dir(bushu.Analysis))
+    assert {"rows", "summary", "groups", "questions", "trend"} <= set(dir(bushu.Analysis))
     in_notebooks = {"encode", "segment", "lang", "id_count", "vocabulary", "symbol_ids", "alphabet"}
     assert in_notebooks <= set(dir(small.encoder))
 
@@ -141,6 +169,32 @@ def test_commands_and_flags():
     assert {name: set(flags.split()) - found[name] for name, flags in FLAGS.items()} == {
         name: set() for name in FLAGS
     }
+
+
+def missing_keys(found, promised):
+    missing = []
+    for path, keys in promised.items():
+        inner = found
+        for step in path.split():
+            inner = inner[step][0] if isinstance(inner[step], list) else inner[step]
+        missing += [(path, key) for key in keys.split() if key not in inner]
+    return missing
+
+
+def test_json_keys_of_an_analysis(tmp_path):
+    reviews, files = bushu.datasets.sample("zh", "reviews"), []
+    for half in (reviews[:600], reviews[600:]):
+        files.append(tmp_path / f"{len(files)}.csv")
+        half.to_csv(files[-1], index=False)
+    analysis = bushu.analyze(files, by="门店", topics=["洒", "packaging"], verbose=False)
+    assert missing_keys(analysis.to_dict(), ANALYSIS_KEYS) == []
+
+
+def test_json_keys_of_an_evaluation():
+    arguments = ["evaluate", "zh-sentiment", str(sample_path("zh")), "--json"]
+    assert (
+        missing_keys(json.loads(CliRunner().invoke(app, arguments).stdout), EVALUATION_KEYS) == []
+    )
 
 
 def test_routes(small):
