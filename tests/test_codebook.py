@@ -22,6 +22,7 @@ from bushu.tables import write_rows
 TOPICS = {"电池": ["续航", "充电", "耗电"], "闪退": ["崩溃", "not responding"], "price": []}
 SPELLINGS = [
     'topic,examples\n电池,"续航,充电,耗电"\n闪退,"崩溃, not responding"\nprice,\n',
+    "```csv\ntopic,words\n电池,续航、充电、耗电\n闪退,崩溃、not responding\nprice,\n```\n",
     "电池,续航,充电,耗电\n闪退,崩溃,not responding\nPRICE\n",
     "主题,关键词（用顿号分隔）\n电池,续航、充电、耗电\n闪退,崩溃；not responding\n价格,\n",
     "トピック\t例1\t例2\t例3\r\n电池\t续航\t充电\t耗电\r\n"

@@ -13,6 +13,11 @@ from bushu.core.errors import BushuError
 _INVISIBLE = re.compile("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
+def has_content(cells: Iterable[Any]) -> bool:
+    """Not blank, and not the fence that a list has around it when it is copied from a chat."""
+    return re.fullmatch(r"\s*(?:```\w*\s*)?", "".join(map(as_text, cells))) is None
+
+
 def as_text(value: Any) -> str:
     """Spell a value as text. A missing one (None, NaN, NaT, pd.NA) is the empty string."""
     if isinstance(value, str):

@@ -12,7 +12,7 @@ from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath
 from bushu.core.messages import Listed, Message, Notify
-from bushu.core.values import without_invisible
+from bushu.core.values import has_content, without_invisible
 from bushu.datasets.text.normalise import normalise
 from bushu.tables import ReadOptions, as_text, format_suffix
 from bushu.tables.examples import is_path
@@ -102,7 +102,7 @@ def _file_entries(path: StrPath, notify: Notify) -> tuple[str, list[Entry]]:
 
     options = ReadOptions(text_column="1", no_header=True)
     with open_table(path, options, about_the_file) as (table, _):
-        filled = (row for row in table.rows if any(map(str.strip, map(as_text, row.cells))))
+        filled = (row for row in table.rows if has_content(row.cells))
         rows = list(islice(filled, 2 * MAX_WORDS))
     if len(rows) == 2 * MAX_WORDS:
         raise _wrong_size(table.source)

@@ -12,7 +12,7 @@ from bushu.analysis.codebook.reading import checked_codebook
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.core.files import StrPath, atomic_write
 from bushu.core.messages import Message, Notify, ignore
-from bushu.core.values import without_invisible
+from bushu.core.values import has_content, without_invisible
 from bushu.datasets.text.normalise import normalise
 from bushu.tables import ReadOptions, as_text, write_rows
 from bushu.tables.detect.names import name_key, unused_names
@@ -71,7 +71,7 @@ class CodebookTable:
             return cls(rows=list(codebook_rows(codebook)))
         options, notes = ReadOptions(text_column="1", no_header=True), list[Message]()
         with open_table(given, options, ignore) as (table, _):
-            rows = [row for row in table.rows if any(_texts(row.cells))]
+            rows = [row for row in table.rows if has_content(row.cells)]
         entries = entries_of_rows("", rows, notes.append)
         for at in (
             at for note in notes for at, row in enumerate(rows) if row.number == note.fields["row"]

@@ -9,7 +9,7 @@ from typing import Any
 
 from bushu.core.errors import BushuError
 from bushu.core.messages import Counted, Listed, Message, Notify, Option, ignore
-from bushu.core.values import as_strings, as_text, without_invisible
+from bushu.core.values import as_strings, as_text, has_content, without_invisible
 from bushu.tables import ReadOptions, as_texts, label_lists
 from bushu.tables.detect import names as headings
 from bushu.tables.detect.columns import find_label_columns
@@ -105,7 +105,7 @@ def _table_entries(given: Any) -> tuple[str, list[_Entry]]:
             source=table.source,
             limit=_MAX_ROWS,
         )
-    rows = [(number, cells) for number, cells in rows if any(map(str.strip, cells))]
+    rows = [(number, cells) for number, cells in rows if has_content(cells)]
     width = max((len(cells) for _, cells in rows), default=0)
     rows = [(number, cells + [""] * (width - len(cells))) for number, cells in rows]
     # Records, as in JSON, have their header apart from their rows.
