@@ -1,36 +1,36 @@
-"""Topics found with no labels beside BERTopic's, a user's own words, suggested words, and cost.
+"""Topics found with no labels beside BERTopic's and a word list, own words, and suggested words.
 
     pip install bertopic
-    python benchmarks/discovery.py DATA [--only PART] [--release PYTHON]
+    python benchmarks/discovery.py DATA [--only PART]
 
-DATA holds themes/, and for the cost waimai/ and fukui/. BERTopic's run is recorded, so it is made
-once. `--release` names the Python of another installed bushu, whose `analyze` is the cost's peer.
+DATA holds themes/. BERTopic's run is recorded, so it is made once.
 """
 
-import csv
-import os
 import re
-import subprocess
-import sys
-import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle, islice
+from contextlib import contextmanager
+from math import log
 from pathlib import Path
 from statistics import fmean
 from typing import Any
+from unittest.mock import patch
 
 import pandas as pd
-from common import RESULTS, Record, parser, print_markdown, read_part
+from common import RESULTS, Record, parser, print_markdown
 
 import bushu
 from bushu.analysis.clauses.models import fold
+from bushu.analysis.discovery import word_lists
+from bushu.analysis.discovery.meanings import meanings
+from bushu.lexicon.vectors import word_splitter
+from bushu.lexicon.vocabulary import NOUN, VERB, vocabulary
 
 SETS = ("laptop_zh", "laptop_ja", "phone_zh", "phone_ja", "intents_zh", "trades_ja")
 # These have three words for each category.
 WORDED_SETS = SETS[:4]
-MERGED_TOPICS, COST_ROWS = 50, 100_000
+MERGED_TOPICS = 50
 Rows = set[int]
 
 
@@ -100,28 +100,85 @@ def run_bertopic(data: Path) -> dict[str, Any]:
     return results
 
 
-def found_topics(data: Path, record: Record) -> None:
-    sets, scores, seconds = [Labelled(data, name) for name in SETS], defaultdict(list), []
-    # As for BERTopic, loading is not timed.
+class WordList:
+    """The plainest way: each topic is one of the nouns most overused against general text."""
+
+    def __init__(self, lang: str) -> None:
+        known, self._lang = vocabulary(lang), lang
+        self._splitter = word_splitter(lang)
+        # A Japanese verb would come once for each of its forms.
+        wanted = (NOUN, VERB) if lang == "zh" else (NOUN,)
+        words = zip(
+            known.words, known.parts_of_speech.tolist(), known.rarities.tolist(), strict=True
+        )
+        self._usual = {w: 0.5**rarity for w, part, rarity in words if part in wanted and w[1:]}
+
+    def topics(self, texts: list[str]) -> list[Rows]:
+        # One call splits them all, and a mark between two texts is a word of its own.
+        pieces = self._splitter.split("¶".join(fold(texts, self._lang)))
+        split = [text.split() for text in " ".join(pieces).split("¶")]
+        counts = Counter(word for words in split for word in words)
+        total = counts.total()
+        overuse = {
+            word: count * log(count / total / self._usual[word])
+            for word, count in counts.items()
+            if word in self._usual
+        }
+        chosen = sorted(overuse, key=lambda word: (-overuse[word], word))[:MERGED_TOPICS]
+        return [{row for row, words in enumerate(split) if word in words} for word in chosen]
+
+
+@contextmanager
+def thinned_lists() -> Iterator[None]:
+    """With one in four of the listed things and faults, as on a subject that they hardly know."""
+    read, caches = word_lists.read_groups, (word_lists.word_lists, meanings)
+
+    def thinned(lang: str) -> Iterator[word_lists.Group]:
+        groups = enumerate(read(lang))
+        return (own for at, own in groups if at % 4 == 0 or own.section not in ("things", "faults"))
+
+    with patch.object(word_lists, "read_groups", thinned):
+        for cached in caches:
+            cached.cache_clear()
+        yield
+    for cached in caches:
+        cached.cache_clear()
+
+
+def run_bushu(sets: list[Labelled], count: int) -> tuple[list[float], list[float]]:
+    """Each set's merged F1 and CPU seconds. As for BERTopic, loading is not timed."""
     for each in sets[:2]:
         bushu.find_topics(each.frame[:300], verbose=False)
+    scores, seconds = [], []
     for each in sets:
-        for count in (MERGED_TOPICS, 30):
-            started = time.process_time()
-            codebook = bushu.find_topics(each.frame, count=count, verbose=False)
-            seconds += [time.process_time() - started] * (count == MERGED_TOPICS)
-            rows = each.rows(codebook)
-            scores[count].append(each.merged_f1(rows[name] for name in codebook.topic))
-    table = [figures(f"bushu, {count} topics", own) for count, own in scores.items()]
-    if peer := record.run("bertopic", run_bertopic, data):
-        clusters = (pd.Series(peer[name]["topics"]) for name in SETS)
-        merged = [
-            each.merged_f1(set(own.index[own == topic]) for topic in range(own.max() + 1))
-            for each, own in zip(sets, clusters, strict=True)
-        ]
-        times = [peer[name]["seconds"] / own for name, own in zip(SETS, seconds, strict=True)]
-        table += [figures("BERTopic", merged), figures("its CPU time, over bushu's", times)]
-    print_markdown("Merged F1", ["", *SETS, "mean"], [*table, figures("bushu's seconds", seconds)])
+        started = time.process_time()
+        codebook = bushu.find_topics(each.frame, count=count, verbose=False)
+        seconds.append(time.process_time() - started)
+        rows = each.rows(codebook)
+        scores.append(each.merged_f1(rows[name] for name in codebook.topic))
+    return scores, seconds
+
+
+def found_topics(data: Path, record: Record) -> None:
+    sets = [Labelled(data, name) for name in SETS]
+    peer = record.run("bertopic", run_bertopic, data)
+    scores, seconds = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
+    scores["bushu, 50 topics"], seconds["bushu"] = run_bushu(sets, MERGED_TOPICS)
+    scores["bushu, 30 topics"] = run_bushu(sets, 30)[0]
+    with thinned_lists():
+        scores["bushu, 50 topics, a quarter of its lists"] = run_bushu(sets, MERGED_TOPICS)[0]
+    for each in sets:
+        word_list, started = WordList(each.lang), time.process_time()
+        topics = word_list.topics(list(each.frame.text))
+        seconds["the 50 most overused words"].append(time.process_time() - started)
+        scores["the 50 most overused words"].append(each.merged_f1(topics))
+    for each in sets if peer else []:
+        own = pd.Series(peer[each.name]["topics"])
+        clusters = (set(own.index[own == topic]) for topic in range(own.max() + 1))
+        scores["BERTopic"].append(each.merged_f1(clusters))
+        seconds["BERTopic"].append(peer[each.name]["seconds"])
+    for title, table in (("Merged F1", scores), ("CPU seconds", seconds)):
+        print_markdown(title, ["", *SETS, "mean"], (figures(*row) for row in table.items()))
 
 
 def as_cells(words: dict[str, list[str]]) -> dict[str, str]:
@@ -168,53 +225,11 @@ def ticked(each: Labelled, words: dict[str, list[str]], rows: dict[str, Rows]) -
     return kept
 
 
-def run_command(python: str, folder: str, *arguments: str) -> tuple[float, float]:
-    """CPU seconds, start-up included, and peak megabytes."""
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    process = subprocess.Popen(
-        [python, "-m", "bushu", *arguments],
-        cwd=folder,
-        env=environment,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"bushu {' '.join(arguments)} failed.")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 977)
-    return usage.ru_utime + usage.ru_stime, megabytes
-
-
-def costs(data: Path, release: str | None) -> Iterator[list[str]]:
-    sets = {
-        "zh": read_part(data, "waimai", "train").texts,
-        "ja": pd.read_csv(data / "fukui" / "answers.csv.xz", keep_default_na=False).text,
-    }
-    for lang, texts in sets.items():
-        with tempfile.TemporaryDirectory() as folder:
-            with Path(folder, "in.csv").open("w", encoding="utf-8", newline="") as file:
-                # A number keeps a repeated text from being passed over as a copy.
-                rows = enumerate(islice(cycle(texts), COST_ROWS))
-                csv.writer(file).writerows(
-                    [["text"], *([f"{text} {at // len(texts) or ''}"] for at, text in rows)]
-                )
-            analyze = ["analyze", "in.csv", "-o", "out.csv"]
-            peer = run_command(release, folder, *analyze)[0] if release else None
-            for arguments in (analyze, ["topics", "in.csv", "-o", "codebook.csv"]):
-                seconds, megabytes = run_command(sys.executable, folder, *arguments)
-                ratio = f"{seconds / peer:.2f}" if peer else ""
-                yield [lang, arguments[0], f"{seconds:.1f}", ratio, f"{megabytes:.0f}"]
-
-
 if __name__ == "__main__":
     options = parser(__doc__)
-    options.add_argument("--only", choices=["found", "own", "cost"])
-    options.add_argument("--release", help="the Python of the bushu to compare the cost with")
+    options.add_argument("--only", choices=["found", "own"])
     given = options.parse_args()
-    if given.only in (None, "found"):
+    if given.only != "own":
         found_topics(given.data, Record(RESULTS / "discovery.jsonl", given.tables))
-    if given.only in (None, "own"):
+    if given.only != "found":
         own_topics(given.data)
-    if given.only in (None, "cost") and not given.tables:
-        header = ["language", "command", "CPU seconds", "over the release's `analyze`", "MB"]
-        print_markdown(f"{COST_ROWS:,} rows", header, costs(given.data, given.release))

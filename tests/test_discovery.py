@@ -282,6 +282,14 @@ def test_a_suggestion_adds_the_texts_that_it_says_with_the_exceptions_kept():
     assert found["price"] == []
 
 
+def test_a_loanword_with_a_space_is_one_word_only_in_a_list_that_commas_part():
+    texts = table(
+        ["ハード ドライブが遅い", "ハードドライブの故障", "ハードウェアの問題", "バスがない"]
+    )
+    codebook = {"保存": "ハード ドライブ、SSD", "交通": "バス タクシー"}
+    assert mentions(texts, codebook) == {"保存": 2, "交通": 1}
+
+
 def test_the_command_checks_its_output_before_any_work(folder):
     for output, message in [("reviews.csv", "also uses it"), ("codebook.json", ".xlsx, .csv")]:
         run = CliRunner().invoke(app, ["topics", "reviews.csv", "-o", output])

@@ -15,6 +15,8 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
 _BETWEEN_WORDS = re.compile(
     rf"[,，、､;；|｜・･\t\r\n]|(?<=[{_CJK}])[\s/／]|[\s/／](?=[{_CJK}])|\u3000"
 )
+# In a list that 、 parts, a space between katakana is inside a loanword: ハード ドライブ.
+_BETWEEN_LISTED_WORDS = re.compile(f"(?!(?<=[ァ-ヺー]) [ァ-ヺ])(?:{_BETWEEN_WORDS.pattern})")
 _AFTER_NAME = re.compile(r"[,;|\t:：=＝，、；｜]")
 _SPACE_BY_CJK = re.compile(rf"(?<=[{_CJK}])\s|\s(?=[{_CJK}])")
 _WRAPPING = "\"'“”‘’「」『』[] "
@@ -52,7 +54,8 @@ class Entry(NamedTuple):
 
 
 def split_words(cells: Iterable[str]) -> list[str]:
-    pieces = (_BETWEEN_WORDS.split(_LOOSE_AND.sub("+", without_invisible(cell))) for cell in cells)
+    tidy = (_LOOSE_AND.sub("+", without_invisible(cell)) for cell in cells)
+    pieces = ((_BETWEEN_LISTED_WORDS if "、" in c else _BETWEEN_WORDS).split(c) for c in tidy)
     words = (word.strip().strip(_WRAPPING) for own in pieces for word in own)
     return [word for word in words if normalise(word).strip("-—….。")]
 

@@ -55,7 +55,7 @@ class Group(NamedTuple):
 
 class WordLists:
     def __init__(self, lang: str) -> None:
-        self.lang, self.groups = lang, list(_read_groups(lang))
+        self.lang, self.groups = lang, list(read_groups(lang))
         self._groups_of: dict[str, list[Group]] = {}
         for group in self.groups:
             for word in group.words:
@@ -133,7 +133,7 @@ class WordLists:
 word_lists = cache(WordLists)
 
 
-def _read_groups(lang: str) -> Iterator[Group]:
+def read_groups(lang: str) -> Iterator[Group]:
     folder, section = resources.files("bushu.analysis.discovery") / "data", ""
     for part in ("things", "faults", "ignored"):
         for line in (folder / f"{lang}-{part}.txt").read_text(encoding="utf-8").splitlines():
