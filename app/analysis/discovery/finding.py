@@ -17,6 +17,7 @@ from bushu.analysis.discovery.parents import built_in_parent, children_of
 from bushu.analysis.discovery.spelling import Speller
 from bushu.analysis.discovery.word_lists import word_lists
 from bushu.analysis.mentions.matching import find_mentions
+from bushu.analysis.mentions.suitable import suitable_topics
 from bushu.analysis.records.record import Records
 from bushu.core.messages import Counted, Message
 from bushu.datasets.text.normalise import normalise
@@ -63,6 +64,8 @@ def find_topics(
     if len(known):
         is_open[clauses.record[find_mentions(records, clauses, known).clause]] = False
     ranked, broad = [], list(filter(None, (built_in_named(topic.name) for topic in known)))
+    # In a hotel's reviews, 送来 and 到达 are no sign of delivery.
+    broad += set(BUILT_IN) - set(suitable_topics(records, clauses))
     for corpus in corpora(records, clauses):
         words = set(fold([word for topic in known for word in topic.words], corpus.lang))
         speller = Speller(records, clauses, corpus)

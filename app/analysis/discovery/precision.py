@@ -90,11 +90,13 @@ class RuleMaker:
                 spelt = corpus.spelling(firsts[at])
                 stem = re.sub("[ぁ-ゖ]+$", "", spelt)
                 traps[stem if word in stem and word != stem else spelt].append(int(clauses[at]))
-        # It may also lie across two words, as 少给 does in 很少给.
-        for at in np.flatnonzero(~is_right & (firsts != lasts)).tolist():
-            start = corpus.starts[firsts[at]]
-            end = ends[at] if start < starts[at] else corpus.ends[lasts[at]]
-            traps[corpus.text[start:end]].append(int(clauses[at]))
+        # It may also begin inside another word, as 少给 does in 很少给.
+        across = defaultdict(list)
+        for at in np.flatnonzero(~is_right & (corpus.starts[firsts] < starts) & (firsts != lasts)):
+            if corpus.spelling(firsts[at]) not in synonyms:
+                across[corpus.text[corpus.starts[firsts[at]] : ends[at]]].append(int(clauses[at]))
+        # Once may be a slip of the splitter.
+        traps.update({phrase: own for phrase, own in across.items() if len(own) > 1})
         for at in np.flatnonzero(is_right).tolist() if is_fault else []:
             if denial := self._denial(int(starts[at]), int(ends[at])):
                 is_right[at] = False

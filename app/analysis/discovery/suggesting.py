@@ -1,6 +1,5 @@
 """More words for a user's topics, from the texts themselves. None is added unseen."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -36,13 +35,15 @@ def suggest_words(
 ) -> dict[str, list[Suggestion]]:
     """For each of `topics`, or for all, the likeliest first. One with no words gets none."""
     names = list(codebook.places if topics is None else topics)
-    relevances = {name: Counter[str]() for name in names}
+    relevances = {name: dict[str, float]() for name in names}
     for corpus in corpora(records, clauses) if names else []:
         finder, speller = WordFinder(corpus), Speller(records, clauses, corpus)
         for name in names:
             for terms, relevance in finder.related(codebook[name], most + 5).items():
                 relevances[name]["+".join(map(speller.word, terms))] = relevance
-    words = {name: [word for word, _ in own.most_common()] for name, own in relevances.items()}
+    words = {
+        name: sorted(own, key=own.__getitem__, reverse=True) for name, own in relevances.items()
+    }
     added = added_records(CodedTexts.of(records, clauses, codebook), words)
 
     def suggestion(word: str, found: list[int]) -> Suggestion:
