@@ -28,10 +28,10 @@ def topicality(corpus: Corpus, words: Sequence[str]) -> NDArray[np.float64]:
     ]
     content = [*words, *listed[:_MOST_LISTED_WORDS]]
     numbers = np.array([corpus.numbers[word] for word in content], np.int64)
-    vectors, counts = meanings(corpus.lang).vectors(content), corpus.document_counts[numbers]
+    raw, counts = meanings(corpus.lang).vectors(content), corpus.document_counts[numbers]
     # What all of the file's words have in common tells nothing.
-    common = (vectors * counts[:, None]).sum(axis=0) / (counts.sum() + _COMMON_PRIOR_STRENGTH)
-    vectors = unit_rows(vectors - common)
+    common = (raw * counts[:, None]).sum(axis=0) / (counts.sum() + _COMMON_PRIOR_STRENGTH)
+    vectors = unit_rows(raw - common)
     row_of = np.full(len(corpus.words), -1)
     row_of[numbers] = np.arange(len(content))
     tokens = np.flatnonzero(row_of[corpus.word_of] >= 0)

@@ -11,7 +11,7 @@ from bushu.analysis.discovery.candidates import Candidate
 from bushu.analysis.discovery.corpus import NOTHING, Corpus, Indices, distinct, is_among, union
 from bushu.analysis.discovery.meanings import cosines, meanings
 from bushu.analysis.discovery.pairs import PROPERTY_SECTIONS, THING_SECTIONS, as_terms, together
-from bushu.analysis.discovery.word_lists import DEGREES, TOPIC_SECTIONS, without_degree
+from bushu.analysis.discovery.word_lists import DEGREES, TOPIC_SECTIONS, Section, without_degree
 
 MOST_WORDS, MOST_EXCEPTIONS, _LONGEST_EXCEPTION = 16, 12, 10
 _LEAST_PRECISION, _LEAST_PAIR_PRECISION = 0.8, 0.65
@@ -92,7 +92,8 @@ class RuleMaker:
                 traps[stem if word in stem and word != stem else spelt].append(int(clauses[at]))
         # It may also begin inside another word, as 少给 does in 很少给.
         across = defaultdict(list)
-        for at in np.flatnonzero(~is_right & (corpus.starts[firsts] < starts) & (firsts != lasts)):
+        is_across = (corpus.starts[firsts] < starts) & (firsts != lasts)
+        for at in np.flatnonzero(is_across).tolist():
             if corpus.spelling(firsts[at]) not in synonyms:
                 across[corpus.text[corpus.starts[firsts[at]] : ends[at]]].append(int(clauses[at]))
         # Once may be a slip of the splitter.
@@ -136,8 +137,9 @@ class RuleMaker:
 
             def is_something_else(host: str) -> bool:
                 # 快递员 still speaks of 快递 at large, but 車椅子 is no 椅子, nor 运费险 a 运费.
-                is_other_thing = host.endswith(word) or not is_broad
-                others = ("things",) * is_other_thing if is_thing else TOPIC_SECTIONS
+                if is_thing and is_broad and not host.endswith(word):
+                    return bool(lists.groups_of(host, "products", "filler", "names"))
+                others: tuple[Section, ...] = ("things",) if is_thing else TOPIC_SECTIONS
                 return bool(lists.groups_of(host, *others, "products", "filler", "names"))
 
             return set(filter(is_something_else, hosts))

@@ -24,7 +24,7 @@ Section = Literal[
     "names",
 ]
 TOPIC_SECTIONS: tuple[Section, ...] = ("things", "general", "products", "faults")
-_INFLECTED_SECTIONS = ("properties", "faults", "verdicts")
+_INFLECTED_SECTIONS: tuple[Section, ...] = ("properties", "faults", "verdicts")
 # The splitter takes a listed word for one of this rank, unless it is commoner.
 _LISTED_RANK = 4_000
 # Of rarer words, only the nouns are worth their time.
