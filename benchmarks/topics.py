@@ -1,6 +1,7 @@
 """The built-in topics and their polarity, on public reviews with topics or with a known label."""
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -16,6 +17,8 @@ SETS = (*TOPIC_SETS, "topics/dianping_zh")
 # What every summary quotes.
 ACCURACY = Path(__file__).parent.parent / "app" / "analysis" / "data" / "accuracy.json"
 COMPLAINT = ("negative", "mixed")
+SIDES = ("complaints caught", "praise as complaint")
+WHOLE_TEXT = [f"whole text: {name}" for name in SIDES]
 # No bundled model has met the labels of these rows.
 LABELLED = {
     "goods/shampoo_zh.csv": "zh",
@@ -27,10 +30,14 @@ LABELLED = {
 OF_PLACES = ("food", "location", "facilities", "ambience")
 
 
-def measured(rows: pd.DataFrame, lang: str) -> dict:
-    """Each of the set's topics' F1, precision and recall, and how its polarities were taken."""
+def measured(rows: pd.DataFrame, lang: str, data: Path) -> dict:
+    """Each of the set's topics' F1, precision and recall, and how its polarities were taken.
+
+    The baselines match a few words for each topic, and give it the polarity of the whole text.
+    """
     analysis = bushu.analyze(rows[["text"]], lang=lang, count_all=True, verbose=False)
-    found, topics, sides = analysis.rows, {}, defaultdict(list)
+    found, topics, sides, plain_f1 = analysis.rows, {}, defaultdict(list), []
+    examples = dict(pd.read_csv(data / "topics" / f"example_words_{lang}.csv").to_numpy())
     for name in sorted({name for labels in rows.label for name in labels.split(",")} - {"none"}):
         actual = np.array([name in labels.split(",") for labels in rows.label])
         given = found[f"topic_{name}"].notna().to_numpy()
@@ -40,19 +47,20 @@ def measured(rows: pd.DataFrame, lang: str) -> dict:
             hits / max(given.sum(), 1),
             hits / actual.sum(),
         )
+        matched = rows.text.str.contains("|".join(re.findall(r"\w+", examples[name]))).to_numpy()
+        plain_f1.append(2 * (actual & matched).sum() / (actual.sum() + matched.sum()))
     for at, polarity in enumerate(rows.polarity):
         for name, side in (pair.split(":") for pair in polarity.split(",") if pair):
             if isinstance(taken := found[f"topic_{name}"].iloc[at], str):
-                sides[side].append(taken in COMPLAINT)
-    return {
-        "topics": topics,
-        "caught": np.mean(sides["negative"]),
-        "false": np.mean(sides["positive"]),
-    }
+                sides[side].append([taken in COMPLAINT, found.sentiment.iloc[at] == "negative"])
+    caught, false = (np.mean(sides[side], axis=0) for side in ("negative", "positive"))
+    baselines = [np.mean(plain_f1), caught[1], false[1]]
+    return {"topics": topics, "caught": caught[0], "false": false[0], "baselines": baselines}
 
 
 def figures(result: dict) -> list[float]:
-    return [*np.mean(list(result["topics"].values()), axis=0), result["caught"], result["false"]]
+    means = np.mean(list(result["topics"].values()), axis=0)
+    return [*means, result["caught"], result["false"], *result["baselines"]]
 
 
 def accuracy(results: dict[str, dict], lang: str) -> dict:
@@ -101,12 +109,12 @@ def main() -> None:
     }
     trials = {"Built-in topics": sets, "In traditional script, with Taiwan's words": chinese}
     for title, tables in trials.items():
-        results = {name: measured(rows, name[-2:]) for name, rows in tables.items()}
+        results = {name: measured(rows, name[-2:], options.data) for name, rows in tables.items()}
         rows = {name: figures(result) for name, result in results.items()}
         rows["mean"] = np.mean(list(rows.values()), axis=0)
         print_markdown(
             f"{title}, %",
-            ["set", "macro F1", "precision", "recall", "complaints caught", "praise as complaint"],
+            ["set", "macro F1", "precision", "recall", *SIDES, "words: macro F1", *WHOLE_TEXT],
             ([name, *(f"{100 * value:.1f}" for value in row)] for name, row in rows.items()),
         )
         if options.write and tables is sets:

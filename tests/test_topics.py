@@ -1,10 +1,15 @@
 """Clauses: their polarity, their built-in topics, and whether they ask for something."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT
 
+import bushu
 from bushu.analysis.clauses.models import fold
+from bushu.analysis.clauses.polarity import SURE
 from bushu.analysis.clauses.questions import question_sign
 from bushu.analysis.clauses.reading import read_clauses
 from bushu.analysis.clauses.requests import are_requests
@@ -108,6 +113,33 @@ def test_an_absent_or_cured_trouble_is_praise(lang, text):
     assert (sentiments(texts), list(texts.is_complaint)) == (["positive"], [False])
 
 
+@pytest.mark.parametrize(
+    ("lang", "praise", "complaints"),
+    [
+        ("zh", ["虾很新鲜", "虾一点都不腥"], ["虾一点不新鲜", "虾很腥"]),
+        ("ja", ["浴室が広かった", "浴室は狭くなかった"], ["浴室は広くなかった", "浴室が狭かった"]),
+    ],
+)
+def test_a_denial_turns_either_side(lang, praise, complaints):
+    texts = coded(Records.of_texts(praise + complaints, lang))
+    assert list(texts.is_complaint) == [False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("confidence", "own", "parent"),
+    [(SURE - 0.1, "neutral", "positive"), (0.93, "negative", "mixed")],
+)
+def test_amid_praise_only_a_sure_clause_makes_a_word_a_complaint(confidence, own, parent):
+    records = Records.of_texts(["味道非常好，汤有点咸"], "zh")
+    clauses = replace(
+        read_clauses(records),
+        text_polarity=np.uint8([POLARITIES.index("positive")]),
+        confidence=np.float32([0.99, confidence]),
+    )
+    codebook = Codebook((*Codebook.built_in(["food"]), Topic("汤", "own", ("汤",), parent="food")))
+    assert topics_of(CodedTexts.of(records, clauses, codebook)) == [{"food": parent, "汤": own}]
+
+
 def test_a_cure_does_not_excuse_the_delivery():
     texts = coded(Records.of_texts(["快递太慢了，用了这款以后头皮不痒了"], "zh"))
     assert topics_of(texts)[0]["delivery"] == "negative"
@@ -193,6 +225,8 @@ def test_a_text_is_judged_alike_in_any_company():
                 "要是有大号的就好了",
                 "隔音有待改进",
                 "请给个解释",
+                "建议酒店加装双层玻璃",
+                "包装还有改进的空间",
             ],
             [
                 "希望好用",
@@ -201,11 +235,18 @@ def test_a_text_is_judged_alike_in_any_company():
                 "应该是正品",
                 "请问几点开门",
                 "重启一下就好了",
+                "建议早点下单",
+                "能给负分吗",
             ],
         ),
         (
             "ja",
-            ["ベンチを増やしてほしい", "日陰があれば嬉しいです", "案内を見直していただきたい"],
+            [
+                "ベンチを増やしてほしい",
+                "日陰があれば嬉しいです",
+                "案内を見直していただきたい",
+                "休憩所が出来たら嬉しい",
+            ],
             [
                 "欲しい物が買えた",
                 "ぜひ行ってみてください",
@@ -257,3 +298,12 @@ def test_a_foreign_topic_is_not_given(lang, texts, suited, foreign, copies):
 def test_a_stray_row_does_not_bring_a_foreign_topic_back():
     records = Records.of_texts(["这款洗发水很好用"] * 60 + ["送的饼干很好吃"], "zh")
     assert "food" not in suitable_topics(records, read_clauses(records))
+
+
+def test_a_foreign_topic_stays_blank_unless_a_codebook_names_it():
+    texts = pd.DataFrame({"text": ["这款洗发水味道很好", "用完头皮很痒", "是正品"] * 3})
+    default = bushu.analyze(texts, lang="zh", verbose=False)
+    assert default.rows.topic_food.isna().all()
+    assert "food" not in {topic["name"] for topic in default.to_dict()["topics"]}
+    named = bushu.analyze(texts, lang="zh", topics={"food": []}, verbose=False)
+    assert named.rows.topic_food[0] == "positive"

@@ -37,6 +37,42 @@ _CONTRAST = re.compile(
     "但|不过|可是|就是|只是|唯一|缺点|不足|虽然|けど|けれど|[すた]が|が、|でも|ただ|しかし"
 )
 
+# How a clause with a plain predicate ends, and the endings that deny it: for praise, for complaint.
+_DENIALS = {
+    "zh": [
+        (
+            r"(?:都|也|还|还是|真的)?(?:很|非常|挺|特别|比较|蛮|太|十分|相当|超级)(?![多少是钟])(\w\w??)[了的啊]?$",
+            r"不\1 不太\1 不是很\1 一点不\1 一点都不\1 并不\1 不怎么\1 不够\1 也不\1 没以前\1",
+            r"不\1 也不\1 不算\1 一点也不\1 并不\1 不会很\1",
+        )
+    ],
+    "ja": [
+        (
+            r"(?<=[一-龥しすたるく])かった(?:です)?$",
+            "くなかった くありませんでした くなく くないです",
+            "くなかった くありませんでした くなく",
+        ),
+        (r"(?<=[一-龥しす])い(?:です)?$", "くない くありません くなくて", "くない くありません"),
+        (
+            r"(?<=[一-龥ァ-ヶー][がも])あ(?:った|る|りま(?:す|した))$",
+            "ない なかった ありません なく",
+            "ない なかった",
+        ),
+        (
+            r"(?<=[しれえ])てい(?:た|る|ま(?:す|した))$",
+            "ていない ていなかった ていません",
+            "ていない ていなかった",
+        ),
+    ],
+}
+_UNDENIABLE = {
+    "zh": re.compile("[不没无别但就再]|一般|可以|还行|如果|希望"),
+    "ja": re.compile(
+        "な[いかく]|無|ません|とても|大変|すご|非常|本当|少し|ほし|欲し|たい|[てでとば][、良よ]|ので|から"
+    ),
+}
+_LONGEST_DENIED = 16
+
 
 def framed(lang: str) -> Iterator[Row]:
     """Frames filled with words at random, so that a noun stands on both sides equally often."""
@@ -71,6 +107,23 @@ def self_labelled(lang: str, reviews: list[Row]) -> list[Row]:
     return rows + [(texts[at], 0) for at in neutral[: _SELF_LABELLED // 2]]
 
 
+def denied(lang: str, rows: list[Row]) -> Iterator[Row]:
+    """Real clauses with the predicate denied and the label turned, which teaches what denial does.
+
+    From frames alone, the model learns it only for their words.
+    """
+    draw = random.Random(0)
+    for text, sign in rows:
+        text = without_closing_marks(text)
+        if abs(sign) != 1 or len(text) > _LONGEST_DENIED or _UNDENIABLE[lang].search(text):
+            continue
+        for ending, *denials in _DENIALS[lang]:
+            changed, found = re.subn(ending, draw.choice(denials[sign < 0].split()), text)
+            if found:
+                yield changed, -sign
+                break
+
+
 def clause_rows(lang: str, sources: Sources) -> tuple[list[Row], list[Row]]:
     """Rows that may be held out for validation, and rows made up from others or by a model."""
     written = [(text, _MARKS[mark]) for mark, text in sentences.read(f"clauses/{lang}")]
@@ -89,7 +142,7 @@ def clause_rows(lang: str, sources: Sources) -> tuple[list[Row], list[Row]]:
     real = [
         row for row in self_labelled(lang, reviews) if without_closing_marks(row[0]) not in known
     ]
-    return independent, made_up[_VALIDATED:] + real
+    return independent, made_up[_VALIDATED:] + real + list(denied(lang, labelled + real))
 
 
 def build(lang: str, sources: Sources, output: Path) -> None:

@@ -28,11 +28,13 @@ _NEXT_AFTER_BUT, _PREVIOUS_BEFORE_BUT, _WHOLE_AT_BUT = -0.3, -0.6, 0.5
 _NEGATIVE_DENIAL = 0.5
 # These are added. People bring up price, service or delivery mostly to judge it, and a complaint
 # there often only tells what happened. Dishes, places and the like are also named in passing.
-_QUESTION, _BIAS_OF_SALE, _BIAS = 3.0, -1.6, 0.0
+_QUESTION, _BIAS_OF_SALE, _BIAS = 3.0, -1.6, -0.2
+# The bias of sale loses this proportion of itself where the clause alone is plain praise.
+_PRAISE_RELIEF = 0.75
 # A passage takes no side if each of its clauses is this likely to be neutral.
 _BARE, _BARE_IF_SHORT = 0.92, 0.4
 # The confidence that a wholly neutral clause loses, when its context has given it a side.
-_BORROWED_OF_SALE, _BORROWED = 0.1, 0.7
+_BORROWED_OF_SALE, _BORROWED = 0.1, 0.5
 
 
 class Verdicts(NamedTuple):
@@ -86,6 +88,7 @@ def _log_odds_in_context(alone: NDArray[np.float32], context: Context) -> NDArra
     # The sentiment model takes an absent fault for a complaint, and the bias would too.
     is_absent_fault = links.is_denial & (own > 0)
     of_whole[is_absent_fault] = of_whole[is_absent_fault].clip(min=0)
+    bias_of_sale = _BIAS_OF_SALE * (1 - _PRAISE_RELIEF * (alone[:, 2] + alone[:, 3]))
     others = np.bincount(passage, said)[passage] - said
 
     next_weights = np.select(
@@ -103,7 +106,7 @@ def _log_odds_in_context(alone: NDArray[np.float32], context: Context) -> NDArra
         + _OTHERS * others / np.maximum(np.bincount(passage)[passage] - 1, 1)
         + whole_weights * of_whole
         + _QUESTION * question
-        + np.where(is_about_sale & ~is_absent_fault, _BIAS_OF_SALE, _BIAS)
+        + np.where(is_about_sale & ~is_absent_fault, bias_of_sale, _BIAS)
     )
 
 
