@@ -154,6 +154,18 @@ def test_support_messages_are_told_apart_by_what_they_ask():
     assert {"退款时间": 4, "优惠券流程": 3, "运费险": 3, "运费": 4}.items() <= counts.items()
 
 
+def test_japanese_questions_are_topics_and_courtesy_is_not():
+    texts = [
+        *[
+            "解約の方法をご教示ください。",
+            "解約のやり方をご教示願います。",
+            "どうすれば解約できますか。",
+        ],
+        *["返金はいつになりますか。", "いつ返金されますか。", "返金まで何日かご教示ください。"],
+    ]
+    assert dict(find(texts)[0][["topic", "texts"]].values) == {"解約の方法": 3, "返金の時期": 3}
+
+
 def test_a_rise_is_no_lack_and_good_value_is_no_high_price():
     texts = [
         *["カフェが増えて残念です。", "カフェが増えたのが不満。", "カフェが増えて困ります。"],
