@@ -36,7 +36,7 @@ def coded(rows, topics=TOPICS, lang="zh", first=2, by=("店",)):
         text_confidence=np.full(len(records), 0.9, np.float32),
         text_flags=np.zeros(len(records), np.uint8),
         polarity=np.array(list(map(polarity, clauses.folded)), np.uint8),
-        confidence=np.full(len(clauses), 0.9, np.float32),
+        confidence=np.full(len(clauses), 0.99, np.float32),
         is_unsure=np.array(["也许" in text for text in clauses.folded], bool),
         is_request=np.array(["希望" in text for text in clauses.folded], bool),
     )

@@ -115,7 +115,7 @@ def _read_clauses(
     alone = score_clauses(distinct, lang)[which]
     passages, signs = _passages(records, owners, clauses.start[own])
     signs[[at for at in np.flatnonzero(signs).tolist() if says_nothing(folded[at])]] = 0
-    is_about_sale = (margins[:, _TOPICS_OF_SALE] > 0).any(axis=1)
+    is_about_sale = margins[:, _TOPICS_OF_SALE].max(axis=1) > 0
     is_background = find_background(folded, passages, alone, is_about_sale, lang)
     links = find_links(folded, passages, lang)
     context = Context(passages, whole[owners], signs, is_background, is_about_sale, links)
