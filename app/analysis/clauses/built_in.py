@@ -74,7 +74,8 @@ class BuiltInTopics:
             :, self._order
         ]
         thresholds = np.array([_THRESHOLDS[topic] for topic in BUILT_IN], np.float32)
-        return logits + np.float32(_LISTED_WORD_LOGIT) * (words >= 0) - thresholds, words
+        margins = logits + np.float32(_LISTED_WORD_LOGIT) * (words >= 0) - thresholds
+        return margins.astype(np.float32, copy=False), words
 
 
 built_in_topics = cache(BuiltInTopics)
