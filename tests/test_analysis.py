@@ -283,7 +283,7 @@ def test_several_files_are_compared_and_written_to_a_folder(months, tmp_path):
         ["九月.csv", 60],
         ["十月.csv", 60],
     ]
-    assert "From '九月.csv' to '十月.csv', complaints fell: 态度 (50.0% → 8.3%)." in str(analysis)
+    assert "against '九月.csv', complaints fell in share: 态度 (50.0% → 8.3%)." in str(analysis)
     assert "New in '十月.csv': 漏 (0.0% → 33.3%)." in str(analysis)
     parts = [analyze(name, **months)[0] for name in ("九月.csv", "十月.csv")]
     assert sum(parts).to_dict() == analysis.to_dict()
@@ -326,3 +326,21 @@ def test_the_command_needs_only_the_base_install_and_imports_no_pandas(table, tm
     result = command(*words, without=absent, cwd=tmp_path)
     assert json.loads(result.stdout)["complaints"] == 2, result.stderr
     assert "--date-column picks another" in result.stderr
+
+
+@pytest.mark.parametrize(("heading", "agreement"), [("推荐度(0-10)", 1), ("满意度（1-4）", 0)])
+def test_a_heading_may_state_the_scale_of_its_ratings(heading, agreement):
+    frame = pd.DataFrame({heading: [3, 4] * 10, "评论": "客服态度很差，太失望了"})
+    rating = analyze(frame, topics=["客服"], rating_column=heading)[0].to_dict()["rating"]
+    assert (rating["compared"], rating["agreement"]) == (20, agreement)
+
+
+def test_the_explained_rows_add_up_to_the_complaints():
+    analysis, _ = analyze(bushu.datasets.sample("zh", "reviews")[:200], topics=["洒"], explain=True)
+    assert analysis.rows.complaint.sum() == analysis.to_dict()["complaints"] > 0
+
+
+def test_a_model_of_another_language_is_warned_of():
+    frame = pd.DataFrame({"text": ["部屋がとても狭かったです"] * 3})
+    said = [analyze(frame, topics=["部屋"], model=f"{lang}-sentiment")[1] for lang in ("zh", "ja")]
+    assert ["another language than" in each for each in said] == [True, False]

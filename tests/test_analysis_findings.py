@@ -112,6 +112,61 @@ def test_a_change_that_is_only_of_the_mix_of_groups_is_called_that(rates, mix_of
     assert any("changed mix of '店'" in str(each) for each in opening(summary)) == bool(mix_of)
 
 
+def test_a_change_that_goes_the_other_way_within_the_groups_is_called_that():
+    summary = drawn(np.random.default_rng(0), [[200, 1800], [1800, 200]], [[0.8, 0.6], [0.2, 0]])
+    (rise,) = (f for f in summary.findings if (f.topic, f.kind, f.group) == ("price", "rise", None))
+    assert rise.is_reversed_within and rise.mix_of == "店"
+    assert any("within them, it went the other way" in str(each) for each in opening(summary))
+
+
+def in_files(cells):
+    """Each cell is a file, a shop, a month, and the numbers of complaints and of other texts."""
+    by = ("店",) if cells[0][1] else ()
+    rows = [
+        (text, {"source": file, "groups": (shop,) * len(by), "day": number and month(number)})
+        for file, shop, number, complaints, others in cells
+        for text in ["菜差"] * complaints + ["好"] * others
+    ]
+    return summarise(tallied(coded(rows, by=by)))
+
+
+def test_files_of_the_same_months_are_groups_and_no_change():
+    summary = in_files([(f, "", m, n, 50) for f, n in (("京", 5), ("沪", 50)) for m in range(1, 7)])
+    assert summary.comparison is None
+    assert "'沪' has more complaints of any kind" in " ".join(map(str, opening(summary)))
+
+
+@pytest.mark.parametrize(
+    ("names", "latest"),
+    [("10月 11月 9月", "11月"), ("11月 12月 1月", "1月"), ("9月 8月", "8月"), ("p13 p9", "p13")],
+)
+def test_undated_files_in_a_shells_order_follow_their_numbers(names, latest):
+    assert in_files([(name, "", None, 1, 1) for name in names.split()]).comparison.latest == latest
+
+
+def test_a_comparison_of_files_names_a_changed_mix():
+    earlier = [("a", "甲", 1, 40, 10), ("a", "乙", 1, 20, 180)]
+    (_, rose) = in_files([*earlier, ("b", "甲", 2, 160, 40), ("b", "乙", 2, 5, 45)]).comparison.rose
+    assert rose.mix_of == "店"
+
+
+def test_a_span_names_only_days_that_have_texts():
+    days = [date(2026, 3, 1), date(2026, 4, 28)]
+    rows = [(text, {"day": day}) for day in days for text in ("菜差", "好")]
+    assert "(2026-03-01 to 2026-04-28)" in str(opening(summarise(tallied(coded(rows))))[-1])
+
+
+def test_the_opening_hides_no_larger_topic():
+    def said(topics):
+        rows = ["菜差"] * 20 + ["饭差"] * 8 + ["价差"] * 7
+        return " ".join(map(str, opening(summarise(tallied(coded(rows, topics))))))
+
+    rice = {"words": ["饭"], "parent": "菜"}
+    assert "complaints are about 菜 (28" in said({"菜": ["菜"], "饭": rice})
+    both = said({"饭": rice, "价": {"words": ["价"], "parent": "菜"}})
+    assert "specific complaints are about 饭 (8" in both and "broad topics are 菜 (15" in both
+
+
 def test_copies_are_counted_but_make_no_finding():
     def found(is_copy):
         rows = [

@@ -150,7 +150,7 @@ def test_hardly_any_text_still_gives_probabilities(texts):
         'category,example\n"退货, 退款",想退\n1.0,\n"退货, 退款",不要了\n',
         "意图清单\n\n示例;类别\n想退;退货, 退款\n不要了;\n;1.0\n",
         '"退货, 退款",想退,不要了\n1.0\n',
-        '```\n"退货, 退款",想退,不要了\n1.0\n```\n',
+        '```\ncategory,example\n"退货, 退款",想退\n,不要了\n1.0,\n```\n',
         '问题类型,例句1,例句2\n"退货, 退款",想退,不要了\n1.0,,\n',
         'Intent,Example 1,Example 2,owner\n"退货, 退款",想退,不要了,小王\n 1.0 ,,,小李\n',
     ],

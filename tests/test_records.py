@@ -68,6 +68,7 @@ def lines(text):
 
 
 PLACEHOLDERS = lines("""
+    转发微博 | 分享图片 | 此則評論沒有內容
     此用户没有填写评价。 | 评价方未及时做出评价,系统默认好评! | 15天内买家未作出评价 | 系统默认评论
     默认好评 | 此用户未及时填写评价内容，系统默认好评！ | 您没有填写内容，默认好评
     该用户觉得商品很好，给出了5星好评 | 用户未点评，系统默认好评。 | 该用户暂无文字评价
@@ -416,6 +417,21 @@ def test_a_duplicate_needs_an_id_an_author_or_a_time_of_day(heading, cells, is_d
     assert reasons(table) == [None] * 3 + ["duplicate" if is_duplicate else None]
 
 
+@pytest.mark.parametrize(
+    ("heading", "choices"), [("回答者", ["本人", "保護者"]), ("来店時間", ["12:00", "18:30"])]
+)
+def test_a_few_kinds_of_respondent_or_slots_of_time_tell_no_rows_apart(heading, choices):
+    table = {heading: choices * 12, "感想": [f"{n // 2 % 4}回目ですが満足です" for n in range(24)]}
+    assert reasons(table) == [None] * 24
+
+
+def test_a_later_table_on_another_scale_is_converted():
+    notes = []
+    tables = ({"评分": [top, top // 5] * 10, "评论": ZH[:2] * 10} for top in (5, 10))
+    assert [record.rating for record in read(*tables, notes=notes)] == [5, 1] * 20
+    assert "out of 10" in " ".join(notes)
+
+
 def test_a_duplicate_repeats_every_cell_of_a_row_in_any_file():
     march = {"id": [1, 2, 3], "星级": [5, 4, 3], "评论": ZH[:3]}
     april = {"评论": ZH[1:4], "id": [2, 3, 4], "星级": [4, 1, 2]}
@@ -462,6 +478,7 @@ def test_count_all_counts_every_row_that_has_a_text():
         ({"部屋の評価": [1, 2, 3], "総合": [5, 1, 3]}, [5, 1, 3]),
         ({"评价类型": ["好评", "差评", "中评"]}, [5, 1, 3]),
         ({"评价类型": ["好评", "差评", "中评"], "评论星级": ["4星", "2星", "3星"]}, [4, 2, 3]),
+        ({"评分": ["★★★★★", "⭐", "★★★☆☆"]}, [5, 1, 3]),
         ({"rate": [1, -1, 0]}, [5, 1, 3]),
         ({"満足度": ["1. とても満足", "5. とても不満", "2. 満足"]}, [5, 1, 4]),
         ({"満足度": ["①満足", "②やや満足", "⑥わからない"]}, [5, 4, None]),

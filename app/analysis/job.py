@@ -19,7 +19,7 @@ from bushu.analysis.records.sources import Source, preview_records
 from bushu.analysis.starting import starting_codebook
 from bushu.analysis.summary.tally import Tally
 from bushu.core.files import StrPath
-from bushu.core.messages import Notify, ignore
+from bushu.core.messages import Message, Notify, Option, ignore
 from bushu.core.progress import Monitor
 from bushu.tables import Row, Table
 from bushu.tables.detect.names import unused_names
@@ -35,6 +35,7 @@ class Taught(NamedTuple):
     labels: Sequence[str]
     predict: Callable[[list[str]], Iterable[Sequence[str]]]
     basis: str
+    lang: str
 
 
 @dataclass(frozen=True)
@@ -136,9 +137,21 @@ class Job:
             self._monitor.check()
             yield batch
 
+    def _warn_of_language(self, taught: Taught, records: Records) -> None:
+        is_foreign = ~records.langs.equals(taught.lang)[records.left_out.equals("")]
+        if not self.tally.langs and 2 * is_foreign.sum() > len(is_foreign):
+            self._monitor.note(
+                Message(
+                    "The model that {option} names was trained on another language than that of "
+                    "these texts, so do not rely on its topics.",
+                    option=Option("model"),
+                )
+            )
+
     def _analyse(self, records: Records) -> list[AddedCells]:
         settings, taught = self._settings, {}
         if settings.taught:
+            self._warn_of_language(settings.taught, records)
             given = list(settings.taught.predict(records.texts))
             taught = {
                 name: np.array([label in own for own in given], bool)

@@ -159,6 +159,7 @@ def _taught(model: StrPath | Classifier) -> Taught:
         classifier.labels,
         lambda texts: (prediction.labels for prediction in classifier.predict(texts)),
         hashlib.sha256(pickle.dumps(classifier)).hexdigest(),
+        classifier.encoder.lang,
     )
 
 

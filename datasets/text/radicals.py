@@ -74,7 +74,7 @@ class RadicalTable:
         starts = starts[np.argsort(codes[starts], kind="stable")]
         return array("I", codes[starts].tolist()), array("I", starts.tolist())
 
-    def _parts(self, character: str) -> str | None:
+    def _first_split(self, character: str) -> str | None:
         codes, starts = self._line_index
         at = bisect_right(codes, ord(character)) - 1 if len(character) == 1 else -1
         if at < 0 or codes[at] != ord(character):
@@ -83,13 +83,13 @@ class RadicalTable:
         return self.text[starts[at] + 1 : end if end > 0 else None]
 
     def __contains__(self, character: str) -> bool:
-        return self._parts(character) is not None
+        return self._first_split(character) is not None
 
     def __len__(self) -> int:
         return len(self._line_index[0])
 
     def _step(self, part: str) -> str:
-        return self._parts(part) or part
+        return self._first_split(part) or part
 
     def split(self, character: str, rule: str = "leaves") -> str:
         """At most three parts in reading order, for the radical paper's model.

@@ -11,7 +11,7 @@ from bushu.analysis.codebook.rules import terms_of
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath
-from bushu.core.messages import Listed, Message, Notify
+from bushu.core.messages import Listed, Message, Notify, Option
 from bushu.core.values import has_content, without_invisible
 from bushu.datasets.text.normalise import normalise
 from bushu.tables import ReadOptions, as_text, format_suffix
@@ -101,9 +101,18 @@ def _file_entries(path: StrPath, notify: Notify) -> tuple[str, list[Entry]]:
             notify(message)
 
     options = ReadOptions(text_column="1", no_header=True)
-    with open_table(path, options, about_the_file) as (table, _):
-        filled = (row for row in table.rows if has_content(row.cells))
-        rows = list(islice(filled, 2 * MAX_WORDS))
+    try:
+        with open_table(path, options, about_the_file) as (table, _):
+            filled = (row for row in table.rows if has_content(row.cells))
+            rows = list(islice(filled, 2 * MAX_WORDS))
+    except BushuError as error:
+        # That option is for the texts, and would not help.
+        if error.message.fields.get("option") != Option("encoding"):
+            raise
+        raise BushuError(
+            "{source}: its encoding cannot be told. Save it as UTF-8 CSV or .xlsx.",
+            source=str(path),
+        ) from error
     if len(rows) == 2 * MAX_WORDS:
         raise _wrong_size(table.source)
     return table.source, entries_of_rows(table.source, rows, notify)

@@ -51,6 +51,10 @@ def _inflections(term: str) -> list[str]:
     # The forms of a short noun in kana, such as くつ or いす, stand inside other words.
     if not stem or (len(term) < 3 and _HIRAGANA.fullmatch(term)):
         return []
+    # 静かだ and 不便です are their stems, but からだ is a noun.
+    copula = re.fullmatch("(..+)(?:だ|です)", term)
+    if copula and not re.fullmatch("[ぁ-ゖ]{2}|.*ん", copula[1]):
+        return [copula[1]]
     if last == "い":
         forms = [stem + ending for ending in _ADJECTIVE_ENDINGS]
         if term.endswith("ない") and len(term) > 2:

@@ -16,7 +16,14 @@ _LONGEST_CLAUSE = 200
 
 def column_names(topics: Sequence[str], explain: bool) -> list[str]:
     names = [f"topic_{name}" for name in topics]
-    return ["sentiment", "confidence", "flags", *names, "request", *["evidence"] * explain]
+    return [
+        "sentiment",
+        "confidence",
+        "flags",
+        *names,
+        "request",
+        *["complaint", "evidence"] * explain,
+    ]
 
 
 def added_cells(
@@ -43,6 +50,7 @@ def added_cells(
         clause = _tidy(texts[record][clauses.start[at] : clauses.end[at]])
         cells[record, request] = " | ".join(filter(None, [cells[record, request], clause]))
     if explain:
+        cells[counted, -2] = coded.is_complaint[counted].astype(int)
         for at in np.flatnonzero(counted & ~coded.is_uncoded).tolist():
             cells[at, -1] = _explained(texts[at], coded.evidence(at))
     return cells.tolist()

@@ -15,6 +15,7 @@ from bushu.analysis.records.languages import languages, usual_language
 from bushu.analysis.records.ratings import rating_column
 from bushu.analysis.records.record import EMPTY, Record, Records
 from bushu.analysis.records.repeats import SHORTEST_COPY, Repeats, is_long
+from bushu.analysis.records.scales import Scale
 from bushu.analysis.records.speakers import Speakers
 from bushu.analysis.records.words import Words, WordsReader
 from bushu.core.errors import BushuError
@@ -39,6 +40,8 @@ class ColumnNames(NamedTuple):
 
     date: str | None = None
     rating: str | None = None
+    # The top of the ratings' scale, where it is known.
+    rating_top: int | None = None
 
 
 class RecordReader:
@@ -75,6 +78,9 @@ class RecordReader:
         rating = rating_column(table, options.rating_column, notify)
         self._ratings = rating and Column(table, rating[0])
         self._scale = rating[1] if rating else {}
+        self._rating_top: int | None = earlier._rating_top if earlier else None
+        if rating:
+            self._adopt_scale(rating[1])
         self._first_unread: tuple[int, str] | None = None
         self._unread_dates = 0
         # Later tables may spell a heading otherwise, or number it.
@@ -86,7 +92,8 @@ class RecordReader:
     @property
     def columns(self) -> ColumnNames:
         """Ask after the last row, since dates may turn out to be ambiguous far down."""
-        return ColumnNames(*(own.name if own else None for own in (self._dates, self._ratings)))
+        dates, ratings = (own.name if own else None for own in (self._dates, self._ratings))
+        return ColumnNames(dates, ratings, self._rating_top)
 
     def read(self, rows: list[Row]) -> Records:
         """A record for each row."""
@@ -128,6 +135,20 @@ class RecordReader:
                     rows=Counted(self._unread_dates, "row"),
                     cell=Listed([cell]),
                     row=row,
+                )
+            )
+
+    def _adopt_scale(self, scale: Scale) -> None:
+        self._rating_top = top = self._rating_top or scale.length
+        if top and scale.length not in (None, top):
+            scale.factor = top / (scale.length or top)
+            self._notify(
+                Message(
+                    "{source}: its ratings are out of {own}, and are converted to the earlier "
+                    "tables' scale of {top}.",
+                    source=self._table.source,
+                    own=scale.length,
+                    top=top,
                 )
             )
 

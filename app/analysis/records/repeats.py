@@ -51,6 +51,8 @@ _TIME_OF_DAY = any_word(r"""
     (?<![\d:+])(?!0?0:00(?::00)?(?![:\d]))\d\d?[:时時]\d\d ^1\d{9}(?:\d{3})?$ ^20\d{12}$
     ^4\d{4}\.\d{3}
 """)
+_SLOT = re.compile(r"\d\d?[:时時][03]0(?::00)?分?(?:\W{1,3}(?:\d\d?:[03]0)?)?")
+_MOST_CHOICES = 8
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w-]{4,}|\d{10,}", re.ASCII)
 
 
@@ -145,8 +147,13 @@ def _tells_rows_apart(heading: str, cells: list[str]) -> bool:
     is_id = bool(_ID.search(key)) or heading.strip() == "#"
     is_author = _AUTHOR.search(key) or _AUTHOR.search(_ID.sub("", key))
     is_time = 2 * sum(bool(_TIME_OF_DAY.search(cell)) for cell in distinct) > len(distinct)
-    if is_author or is_time or (is_id and _OF_A_VISIT.search(key)):
+    if is_id and (is_author or _OF_A_VISIT.search(key)):
         return len(distinct) > 1 or len(cells) == 1
+    if is_author or is_time:
+        # Not a few kinds of respondent, or the slots of a booking.
+        is_choice = len(distinct) <= min(len(cells) / 3, _MOST_CHOICES)
+        is_slot = all(map(_SLOT.fullmatch, distinct)) and 2 * len(distinct) < len(cells)
+        return len(cells) == 1 or not (len(distinct) == 1 or is_choice or is_slot)
     if is_id:
         return 2 * len(distinct) > len(cells)
     return len(distinct) == len(cells) > 2 and all(map(_CODE.fullmatch, distinct))

@@ -46,7 +46,7 @@ _UNRATED = any_word(r"""
     その他 其[他它]
     [わ分]から (?:利用|使用)(?:して|せず|なし) 該当 [無未]回答 未[评評] 選択肢なし
     不(?:清楚|知道|了解|[适適]用) [没沒未]有?(?:使?用|打分) 跳[过過]
-    ^\W*(?:空|[无無]|なし|n/?a|null|none|nan|9[89]|999|-[2-9]\d?|)\W*$
+    ^\W*(?:空|[无無]|なし|n/?a|null|none|nan|9[89]|999|-[2-9]\d?)\W*$ ^[^\w★⭐☆]*$
 """)
 _NUMBERED = re.compile(
     r"[(\[]?(\d\d?|[a-g](?![a-z]))[分点星]?[\s.、):\]=-]*(\D+)|(\D+?)[\s(:=]*(\d\d?)[分点星]?\)?"
@@ -54,7 +54,12 @@ _NUMBERED = re.compile(
 _LEGEND = re.compile(
     r"(\d\d?)[分点]?\s*(?:[=:.、(]|[がはをを为為]|表示|代表)?\s*[「\"“]?([^\W\d]+)"
 )
+_STATED_TOP = re.compile(
+    r"(?<![\dq問])[01] ?[-~〜到至] ?(10|[3-9])(?![\d月日])|[满滿]分 ?(10|[3-9])(?!\d)"
+    r"|(?<!\d)(10|[3-9]) ?(?:分制|点満点|段階)"
+)
 _MOST_CELLS = 5000
+_ENOUGH_TO_TELL = 20
 
 
 class Scale(dict[str, float | None]):
@@ -65,6 +70,8 @@ class Scale(dict[str, float | None]):
 
     def __init__(self, heading: str, cells: list[str]) -> None:
         super().__init__()
+        # Brings the ratings to the scale of an earlier table.
+        self.factor = 1.0
         distinct = list(dict.fromkeys(cells))[:200]
         verdicts = [found for cell in distinct if (found := _VERDICT.fullmatch(_split(cell)[1]))]
         # Where やや満足 is offered and とても満足 is not, 満足 is the top of the scale.
@@ -81,6 +88,8 @@ class Scale(dict[str, float | None]):
             n: rating for n, words in pairs if n is not None and (rating := self._of_words(words))
         }
         self.top = _top(self.numbers, heading)
+        stated = _STATED_TOP.search(unicodedata.normalize("NFKC", heading).lower())
+        self.stated_top = int(stated[stated.lastindex or 0]) if stated and self.numbers else None
         self.reversed_from = _reversed_from(labelled, [*self.numbers, *labelled], self.top)
         self._is_signed = (
             bool(self.numbers) and set(self.numbers) <= {-1, 0, 1} and min(self.numbers) < 1
@@ -90,8 +99,16 @@ class Scale(dict[str, float | None]):
     def __missing__(self, cell: str) -> float | None:
         if len(self) >= _MOST_CELLS:
             self.clear()
-        self[cell] = self._rating(cell)
+        rating = self._rating(cell)
+        self[cell] = rating and rating * self.factor
         return self[cell]
+
+    @property
+    def length(self) -> int | None:
+        """The top of the ratings that it gives, where the heading or enough cells show that."""
+        if self.stated_top or len(self.numbers) < _ENOUGH_TO_TELL:
+            return self.stated_top
+        return 5 if self.top != 10 else 10 if any(7 < n <= 10 for n in self.numbers) else None
 
     def is_unrated(self, cell: str) -> bool:
         """A mark for no answer. On a scale of five, 0 and 9 are such."""

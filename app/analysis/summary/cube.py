@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bushu.analysis.records.record import UNREAD_DAY
 from bushu.analysis.summary import periods
@@ -30,6 +31,9 @@ class Calendar:
         dated = whole.take((whole.column == TEXTS) & (whole.day > UNREAD_DAY) & has_dates)
         self.unit = (unit or periods.unit_for(dated.day, dated.rows)) if dated.day.size else None
         unit = self.unit or "month"
+        self.days: tuple[date, date] | None = None
+        if dated.day.size:
+            self.days = date.fromordinal(dated.day.min()), date.fromordinal(dated.day.max())
         self._firsts = np.unique(periods.first_days(dated.day, unit))
         self.starts = list(map(date.fromordinal, self._firsts.tolist()))
         self.ends = [periods.last_day(start, unit) for start in self.starts]
@@ -73,7 +77,14 @@ class Cube:
 
     def between(self, start: int, stop: int) -> Integers:
         """The same for some of the periods."""
-        is_inside = (start <= self._periods) & (self._periods < stop)
+        return self._among((start <= self._periods) & (self._periods < stop))
+
+    def split_at(self, day: int) -> tuple[Integers, Integers]:
+        """The same from a day on, and for the dated texts before it."""
+        is_later = self._cells.day >= day
+        return self._among(is_later), self._among(~is_later & (self._periods >= 0))
+
+    def _among(self, is_inside: NDArray[np.bool_]) -> Integers:
         rows = np.where(is_inside, self._cells.group, -1)
         return self._cells.summed(rows, len(self.names), self._width)
 

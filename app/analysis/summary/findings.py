@@ -5,7 +5,7 @@ So chance alone yields any finding in at most that proportion of runs, and the f
 are not drowned by the thousands about one topic in one group.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import exp, log
 from typing import Any, Literal
@@ -17,6 +17,7 @@ from bushu.analysis.summary.counts import TEXTS, Integers
 from bushu.analysis.summary.cube import Cube
 from bushu.analysis.summary.filters import Filter
 from bushu.analysis.summary.results import HANDFUL, Comparison, Finding
+from bushu.analysis.summary.sources import SourceOrder
 from bushu.analysis.summary.statistics import difference_within, z_scores
 
 ALPHA = 0.05
@@ -34,6 +35,7 @@ _WEIGHTS = {
     ("sources", True): 4,
 }
 _Family = tuple[str, bool]
+_Split = tuple[Cube, Integers, Integers]  # its counts on the two sides of a change
 _Tested = tuple[float, Finding]  # with the logarithm of its p, which still ranks what rounds to 0
 
 
@@ -42,7 +44,8 @@ class Findings:
 
     Args:
         whole: All the texts, as one group.
-        sources: The files or sheets, where there are several, and `latest` names one.
+        mixes: The groupings whose changed mix may account for a change in all the texts.
+        sources: The files or sheets, where they follow each other in time.
         both_ways: A group that is below the rest is a finding too.
     """
 
@@ -51,14 +54,13 @@ class Findings:
         columns: Mapping[str | None, int],
         whole: Cube,
         tables: Sequence[Cube],
-        questions: Cube,
+        mixes: Sequence[Cube],
         sources: Cube | None,
         both_ways: bool,
     ) -> None:
         self._total = whole.totals[:, 0]
         self._whole, self._tables, self._sources = whole, tables, sources
-        self._mixes = [cube for cube in (*tables, questions) if cube.by is not None]
-        self._both_ways = both_ways
+        self._mixes, self._both_ways = mixes, both_ways
         self._topics = [t for t in columns if self._total[1, columns[t]] >= changes.FEWEST_HITS]
         self._columns = np.array([columns[topic] for topic in self._topics], np.intp)
         periods = len(whole.calendar)
@@ -87,8 +89,11 @@ class Findings:
                 tested += self._changes(cube, group, "group time")
         return _ranked(tested)
 
-    def comparison(self, latest: str, earlier: list[str]) -> Comparison:
+    def comparison(self, order: SourceOrder) -> Comparison:
         assert self._sources is not None
+        *earlier, latest = order.names
+        start = order.latest_start
+        splits = [] if start is None else [(cube, *cube.split_at(start)) for cube in self._mixes]
         own = self._sources.totals[:, self._sources.names.index(latest)]
         others, rows = self._total - own, self._sources.rows_of(latest)
         found: dict[str, list[_Tested]] = {"rose": [], "fell": [], "new": []}
@@ -99,7 +104,8 @@ class Findings:
             is_new = topic is not None and not sides[1][0] and sides[0][0] > HANDFUL
             if log_p <= log(ALPHA) or (is_new and higher <= log(ALPHA)):
                 kind: Literal["rise", "fall"] = "fall" if lower < higher else "rise"
-                tested = self._finding(kind, at, log_p, own, others, *rows)
+                log_p, finding = self._finding(kind, at, log_p, own, others, *rows)
+                tested = log_p, _with_mix(finding, self._columns[at], splits)
                 found["new" if is_new else "fell" if kind == "fall" else "rose"].append(tested)
         return Comparison(latest, earlier, *map(_ranked, found.values()))
 
@@ -171,21 +177,14 @@ class Findings:
             other_start=starts[change.other_start], is_gradual=change.is_gradual,
         )  # fmt: skip
         if cube is self._whole:
-            return log_p, replace(finding, mix_of=self._mix(finding, self._columns[at], change))
+            return log_p, _with_mix(finding, self._columns[at], self._splits(change))
         return log_p, replace(finding, by=cube.by, group=name)
 
-    def _mix(self, finding: Finding, column: int, change: changes.Change) -> str | None:
-        """A column within whose groups the change is gone, though they hold enough to show it."""
-        overall = finding.share - finding.other_share
+    def _splits(self, change: changes.Change) -> Iterator[_Split]:
         for cube in self._mixes:
-            own = cube.between(change.start, change.stop)[1]
+            own = cube.between(change.start, change.stop)
             stop = len(cube.calendar) if change.kind == "peak" else change.stop
-            others = cube.between(change.other_start, stop)[1] - own
-            within, error = difference_within(*_pair(own.T, column), *_pair(others.T, column))
-            within *= np.sign(overall)
-            if within < min(2 * error, abs(overall) / 2) and abs(overall) - within > 2 * error:
-                return cube.by
-        return None
+            yield cube, own, cube.between(change.other_start, stop) - own
 
     def _finding(
         self,
@@ -205,6 +204,17 @@ class Findings:
             kind, self._topics[at], texts, hits, other_texts, other_hits, exp(min(log_p, 0)), rows,
             other_rows, **where,
         )  # fmt: skip
+
+
+def _with_mix(finding: Finding, column: int, splits: Iterable[_Split]) -> Finding:
+    """Name a column within whose groups the change is gone, though they hold enough to show it."""
+    overall = finding.share - finding.other_share
+    for cube, own, others in splits:
+        within, error = difference_within(*_pair(own[1].T, column), *_pair(others[1].T, column))
+        within *= np.sign(overall)
+        if within < min(2 * error, abs(overall) / 2) and abs(overall) - within > 2 * error:
+            return replace(finding, mix_of=cube.by, is_reversed_within=bool(within < -2 * error))
+    return finding
 
 
 def _pair(counts: Integers, column: int) -> tuple[Any, Any]:

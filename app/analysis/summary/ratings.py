@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bushu.analysis.clauses.table import NEGATIVE, NEUTRAL, POSITIVE
 from bushu.analysis.codebook.topics import Codebook
 from bushu.analysis.mentions.coded import CodedTexts, Mask
+from bushu.analysis.records.reader import ColumnNames
 from bushu.analysis.summary.results import Cost, Rating
 
 # The variables: these, then a complaint of each topic, then one of each topic and of no child.
@@ -17,6 +18,10 @@ _ONE, _RATING, _SQUARE, _UNEXPLAINED, _FIRST_TOPIC = range(5)
 _ROWS_AT_ONCE = 8_192
 _FEWEST_COMPLAINTS, _FEWEST_COMPARED, _FEWEST_ON_A_SIDE = 10, 20, 10
 _POOR_AGREEMENT, _POOR_MEAN_OF_SIDES = 0.7, 0.65
+# By the top of a scale: the highest rating that is low, and the lowest that is high.
+_SIDES: dict[int | None, tuple[float, float]] = {
+    3: (1, 3), 4: (2, 3), 5: (2.5, 4), 6: (3, 4), 7: (3, 5), 10: (4, 7),
+}  # fmt: skip
 
 
 class RatingTally:
@@ -67,11 +72,11 @@ class RatingTally:
         theirs, own = _variables(kept, len(places)), _variables(places[kept], self._topics)
         self.products[np.ix_(own, own)] += sign * other.products[np.ix_(theirs, theirs)]
 
-    def summary(self, column: str | None, codebook: Codebook) -> Rating | None:
-        if column is None or not (texts := self.sentiments.total()):
+    def summary(self, columns: ColumnNames, codebook: Codebook) -> Rating | None:
+        if columns.rating is None or not (texts := self.sentiments.total()):
             return None
         mean = sum(rating * count for (rating, _), count in sorted(self.sentiments.items())) / texts
-        high, low = self._agreeing()
+        high, low = self._agreeing(columns.rating_top)
         compared = high[1] + low[1]
         agreement = (high[0] + low[0]) / compared if compared else None
         # Where nearly all is praise, guessing would agree often too: so each side must hold.
@@ -81,16 +86,17 @@ class RatingTally:
             or (has_both and (high[0] / high[1] + low[0] / low[1]) / 2 < _POOR_MEAN_OF_SIDES)
         )
         costs = sorted(self._costs(codebook), key=lambda cost: (-cost.stars, cost.topic))
-        return Rating(column, texts, round(mean, 3), compared, agreement, is_poor, costs)
+        return Rating(columns.rating, texts, round(mean, 3), compared, agreement, is_poor, costs)
 
     @property
     def _topics(self) -> int:
         return (len(self.products) - _FIRST_TOPIC) // 2
 
-    def _agreeing(self) -> list[tuple[int, int]]:
+    def _agreeing(self, stated_top: int | None) -> list[tuple[int, int]]:
         """For high ratings and for low ones: the texts on that side, and those on either."""
         highest = max(rating for rating, _ in self.sentiments)
-        low, high = (2.5, 4) if highest <= 5 else (3, 5) if highest <= 7 else (4, 7)
+        top = 5 if highest <= 5 else 7 if highest <= 7 else 10
+        low, high = _SIDES.get(stated_top if highest <= (stated_top or 0) else top, _SIDES[10])
         sides = [Counter[int](), Counter[int]()]
         for (rating, polarity), count in self.sentiments.items():
             if not low < rating < high:

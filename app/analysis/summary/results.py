@@ -59,7 +59,7 @@ class TopicSummary:
     quotations: list[Quotation]
     praise: list[Quotation]
     request_quotations: list[Quotation]
-    # It has topics under it, or is built in where topics were found.
+    # It has topics under it and no words of the user's, or is built in where topics were found.
     is_broad: bool
     check: Check | None
     filter: Filter
@@ -140,8 +140,10 @@ class Finding:
     other_start: date | None = None
     # A slow drift, of which `start` only divides the earlier part from the later.
     is_gradual: bool = False
-    # The column within whose groups nothing changed: only their mix did.
+    # The column whose changed mix of groups accounts for it. Within them, nothing clearly changed,
+    # or the change went the other way.
     mix_of: str | None = None
+    is_reversed_within: bool = False
     quotation: Quotation | None = None
 
     @property
@@ -236,6 +238,7 @@ class Summary:
     questions: list[Group]
     comparison: Comparison | None
     date_column: str | None
+    days: tuple[date, date] | None  # the first and the last that have texts
     period: Unit | None
     trend: list[Period]
     blank_dates: int

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from bushu.analysis.mentions.columns import Measure
 from bushu.analysis.records.record import BLANK_DAY, EMPTY, LEFT_OUT, UNREAD_DAY, group_key
 from bushu.analysis.summary.accuracy import measured_accuracy
@@ -16,6 +14,7 @@ from bushu.analysis.summary.periods import Unit
 from bushu.analysis.summary.phrases import missed_phrases
 from bushu.analysis.summary.quotations import quotation, typical
 from bushu.analysis.summary.results import CrossTable, Finding, Group, Summary
+from bushu.analysis.summary.sources import source_order
 from bushu.analysis.summary.statistics import share_of
 from bushu.analysis.summary.tally import Tally
 from bushu.analysis.summary.topics import Checks, quoted_kinds, ranked_topics, sampled_clauses
@@ -35,16 +34,18 @@ def summarise(
     cells = tally.whole.cells()
     calendar = Calendar(cells, tally.columns.date is not None, unit)
     whole, sources, questions, tables = _cubes(tally, calendar)
-    (counts, distinct), order = whole.totals[:, 0].tolist(), _in_order(tally.sources, calendar)
-    texts, is_several = counts[TEXTS], len(order) > 1
-    if is_several and not tables:
+    counts, distinct = whole.totals[:, 0].tolist()
+    texts, order = counts[TEXTS], source_order(tally.sources, bool(calendar))
+    if order.names[1:] and not tables:
         tables = [sources]
     topics = ranked_topics(tally, texts, lang, measure, checks or {})
     columns: dict[str | None, Any] = {None: COMPLAINTS} if measure == "complaints" else {}
     for topic in sorted(each.topic for each in topics if each.is_trusted):
         columns[topic] = topic_column(tally.codebook.places[topic], measure == "complaints")
+    # A rating follows from the complaints, so a changed mix of ratings explains nothing.
+    mixes = [cube for cube in (*tables, questions) if cube.by not in (None, tally.columns.rating)]
     findings = Findings(
-        columns, whole, tables, questions, sources if is_several else None, measure == "mentions"
+        columns, whole, tables, mixes, sources if order.is_series else None, measure == "mentions"
     )
     found = findings.found()
     found[:_FINDINGS_QUOTED] = [_quoted(tally, f, lang, measure) for f in found[:_FINDINGS_QUOTED]]
@@ -80,11 +81,12 @@ def summarise(
         phrases_sampled=unexplained.seen > len(unexplained.clauses),
         requests=tally.rows["request"],
         other_requests=typical(tally.sample(None, "request").clauses, 3, lang),
-        rating=tally.ratings.summary(tally.columns.rating, tally.codebook),
-        cross_tables=[_cross_table(cube, texts, order) for cube in tables],
+        rating=tally.ratings.summary(tally.columns, tally.codebook),
+        cross_tables=[_cross_table(cube, texts, order.names) for cube in tables],
         questions=_largest_first(asked) if asked[1:] else [],
-        comparison=findings.comparison(order[-1], order[:-1]) if is_several else None,
+        comparison=findings.comparison(order) if order.is_series else None,
         date_column=tally.columns.date,
+        days=calendar.days,
         period=calendar.unit,
         trend=whole.trend(0, Filter(), every_topic=True),
         blank_dates=blank,
@@ -116,19 +118,6 @@ def _cubes(tally: Tally, calendar: Calendar) -> tuple[Cube, Cube, Cube, list[Cub
         cube(tally.questions, QUESTIONS, {}, lambda name: (Filter(question=name), Filter())),
         list(map(by_column, tally.by)),
     )
-
-
-def _in_order(sources: CrossCounts, calendar: Calendar) -> list[str]:
-    """Those with texts: by their mean date where all have dates, and otherwise as they came."""
-    cells = sources.cells()
-    cells, size = cells.take(cells.column == TEXTS), len(sources.groups)
-    dated = cells.take((cells.day > UNREAD_DAY) & bool(calendar))
-    texts, dated_texts = (np.bincount(each.group, each.rows, size) for each in (cells, dated))
-    names = {name: at for name, at in sources.groups.items() if texts[at] and name}
-    if not all(dated_texts[at] for at in names.values()):
-        return list(names)
-    days = np.bincount(dated.group, dated.rows * dated.day, size) / np.maximum(dated_texts, 1)
-    return sorted(names, key=lambda name: (days[names[name]], name))
 
 
 def _largest_first(groups: list[Group]) -> list[Group]:

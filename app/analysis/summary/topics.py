@@ -55,6 +55,7 @@ def _topic(
         # The samples differ in size, and only their first clauses are a fair draw from all.
         quotable = quotable[:60]
     has_found = any(each.kind == "found" for each in codebook)
+    is_heading = bool(codebook.children(name)) and not (topic.kind == "own" and topic.words)
     right, checked = checks.get(name, (0, 0))
     return TopicSummary(
         topic=name,
@@ -69,7 +70,7 @@ def _topic(
         quotations=typical(quotable, 3, lang),
         praise=typical(sampled_clauses(tally, name, "positive"), int(has_praise), lang),
         request_quotations=typical(sampled_clauses(tally, name, "request"), 2, lang),
-        is_broad=bool(codebook.children(name)) or (has_found and topic.kind == "built_in"),
+        is_broad=is_heading or (has_found and topic.kind == "built_in"),
         check=checked_count(right, checked, mentions) if checked else None,
         filter=Filter(topic=name),
         **marks,

@@ -1,5 +1,6 @@
 """A finding in words. Each sentence says which texts it is about."""
 
+import re
 from collections import Counter
 from datetime import timedelta
 from typing import Any
@@ -13,6 +14,7 @@ from bushu.report.web.rendering import percent
 
 # A group's change that goes with everyone's is told only if it is this many times as large.
 _STANDS_OUT = 1.5
+_NAMES_A_TIME = re.compile(r"\d|[月周週年期季旬]|month|week|year", re.IGNORECASE)
 
 
 def finding_sentence(summary: Summary, finding: Finding) -> Message:
@@ -21,11 +23,17 @@ def finding_sentence(summary: Summary, finding: Finding) -> Message:
     sentence = _about_change(summary, finding)
     if finding.mix_of is None:
         return sentence
+    fields = {"sentence": sentence, "groups": _mixed_groups(finding.mix_of)}
+    if finding.is_reversed_within:
+        return Message(
+            "{sentence} That comes from a changed mix of {groups}: within them, it went the other "
+            "way.",
+            **fields,
+        )
     return Message(
         "{sentence} That comes from a changed mix of {groups}: within each, there is no clear "
         "change.",
-        sentence=sentence,
-        groups=Message("questions") if finding.mix_of == QUESTIONS else Listed([finding.mix_of]),
+        **fields,
     )
 
 
@@ -51,43 +59,42 @@ def group_changes(summary: Summary) -> list[Finding]:
 
 
 def comparison_sentences(summary: Summary, comparison: Comparison, most: int) -> list[Message]:
-    def listed(findings: list[Finding]) -> Message:
-        return terms.joined(
-            [
-                Message(
-                    "{topic} ({other} → {share})",
-                    topic=_subject(summary, None) if each.topic is None else topic_name(each.topic),
-                    **_shares(summary, each),
-                )
-                for each in findings[:most]
-            ]
+    def item(each: Finding) -> Message:
+        topic = _subject(summary, None) if each.topic is None else topic_name(each.topic)
+        fields: dict[str, Any] = {"topic": topic, **_shares(summary, each)}
+        if each.mix_of is None:
+            return Message("{topic} ({other} → {share})", **fields)
+        return Message(
+            "{topic} ({other} → {share}, from a changed mix of {groups})",
+            groups=_mixed_groups(each.mix_of),
+            **fields,
         )
+
+    def listed(findings: list[Finding]) -> Message:
+        return terms.joined(list(map(item, findings[:most])))
 
     names = {"latest": Listed([comparison.latest]), "earlier": Listed(comparison.earlier, 3)}
     what = Message("mentions") if summary.measure == "mentions" else Message("complaints")
-    found = []
-    if comparison.rose:
-        found.append(
-            Message(
-                "From {earlier} to {latest}, {what} rose: {topics}.",
-                what=what,
-                topics=listed(comparison.rose),
-                **names,
-            )
+    # With no dates, the files may as well be shops as months.
+    is_in_time = summary.trend or _NAMES_A_TIME.search(comparison.latest)
+    rose, fell = Message("rose in share"), Message("fell in share")
+    if not is_in_time:
+        rose, fell = Message("are higher"), Message("are lower")
+    found = [
+        Message(
+            "In {latest}, against {earlier}, {what} {moved}: {topics}.",
+            what=what,
+            moved=moved,
+            topics=listed(own),
+            **names,
         )
-    if comparison.fell:
-        found.append(
-            Message(
-                "From {earlier} to {latest}, {what} fell: {topics}.",
-                what=what,
-                topics=listed(comparison.fell),
-                **names,
-            )
-        )
+        for own, moved in ((comparison.rose, rose), (comparison.fell, fell))
+        if own
+    ]
     if comparison.new:
         new = listed(comparison.new)
         found.append(Message("New in {latest}: {topics}.", latest=names["latest"], topics=new))
-    return found or [Message("From {earlier} to {latest}, nothing clearly rose or fell.", **names)]
+    return found or [Message("In {latest}, against {earlier}, nothing clearly differs.", **names)]
 
 
 def no_group(summary: Summary, table: CrossTable) -> Message:
@@ -102,6 +109,17 @@ def no_change(summary: Summary) -> Message:
     if summary.measure == "mentions":
         return Message("Across all texts, no topic clearly rose or fell ({span}).", span=span)
     return Message("Across all texts, complaints show no clear rise or fall ({span}).", span=span)
+
+
+def _mixed_groups(column: str) -> Message | Listed:
+    return Message("questions") if column == QUESTIONS else Listed([column])
+
+
+def _group(summary: Summary, finding: Finding) -> Message | Listed:
+    group = Listed([finding.group or ""])
+    if finding.by is None or len(summary.cross_tables) < 2:
+        return group
+    return Message("{group} under {column}", group=group, column=Listed([finding.by]))
 
 
 def _subject(summary: Summary, topic: str | None) -> Message:
@@ -124,7 +142,7 @@ def _shares(summary: Summary, finding: Finding) -> dict[str, Linked]:
 
 def _about_group(summary: Summary, finding: Finding) -> Message:
     fields = {
-        "group": Listed([finding.group or ""]),
+        "group": _group(summary, finding),
         "subject": _subject(summary, finding.topic),
         "texts": Linked(Counted(finding.texts, "text"), finding.filter),
         **_shares(summary, finding),
@@ -143,7 +161,7 @@ def _about_change(summary: Summary, finding: Finding) -> Message:
     assert finding.start and finding.end and finding.other_start
     scope = Message("Across all texts")
     if finding.group is not None:
-        scope = Message("Within {group} alone", group=Listed([finding.group]))
+        scope = Message("Within {group} alone", group=_group(summary, finding))
     fields: dict[str, Any] = {
         "scope": scope,
         "subject": _subject(summary, finding.topic),

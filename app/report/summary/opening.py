@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 
 from bushu.analysis.codebook.names import topic_name
 from bushu.analysis.summary.filters import Filter
@@ -86,18 +87,28 @@ def _about_topics(summary: Summary) -> Iterator[Message]:
     chosen = (concrete or leading)[: _CONCRETE_TOPICS_NAMED if has_found else _TOPICS_NAMED]
     if not chosen:
         return
-    topics = terms.joined(
-        [
-            _counted(
-                summary, each, each.count(summary.measure), summary.counted(Filter(), each.topic)
-            )
-            for each in chosen
-        ]
-    )
-    if summary.measure == "mentions":
+
+    def listed(topics: list[TopicSummary]) -> Message:
+        measure, rows = summary.measure, partial(summary.counted, Filter())
+        return terms.joined([_counted(summary, t, t.count(measure), rows(t.topic)) for t in topics])
+
+    least, topics = chosen[-1].count(summary.measure), listed(chosen)
+    broad = [t for t in leading if t not in chosen and t.count(summary.measure) > least]
+    has_sides = summary.measure == "complaints"
+    if broad and has_sides:
+        yield Message("The commonest specific complaints are about {topics}.", topics=topics)
+    elif broad:
+        yield Message("The commonest specific topics are {topics}.", topics=topics)
+    elif has_sides:
+        yield Message("The commonest complaints are about {topics}.", topics=topics)
+    else:
         yield Message("The commonest topics are {topics}.", topics=topics)
+    if broad:
+        yield Message(
+            "The largest broad topics are {topics}.", topics=listed(broad[:_TOPICS_NAMED])
+        )
+    if not has_sides:
         return
-    yield Message("The commonest complaints are about {topics}.", topics=topics)
     often = max(HANDFUL + 1, summary.complaints / 100)
     phrases = Listed(each.phrase for each in summary.phrases[:3] if each.texts >= often)
     if phrases and not has_found:
@@ -133,7 +144,7 @@ def _about_sides(summary: Summary) -> Iterator[Message]:
 def _about_groups(summary: Summary, found: list[Finding]) -> Iterator[Message]:
     for table in summary.cross_tables:
         # Between two files, the comparison has said it.
-        if len(table.groups) < (3 if table.by is None else 2):
+        if len(table.groups) < (3 if table.by is None and summary.comparison else 2):
             continue
         own = [each for each in found if each.kind == "group" and each.by == table.by]
         # The strongest, and the strongest that adds another topic.

@@ -83,7 +83,10 @@ def whole_span(summary: Summary) -> Message:
 
 def span(summary: Summary, start: date, end: date) -> Message:
     name = _month_name if summary.period == "quarter" else partial(period_name, summary)
-    first, last = name(start), name(end)
+    assert summary.days
+    # Only as far as there are texts.
+    end = min(end, summary.days[1], max(p.end for p in summary.trend if p.start <= end))
+    first, last = name(max(start, summary.days[0])), name(end)
     if first.fields == last.fields:
         return first
     return Message("{first} to {last}", first=first, last=last)

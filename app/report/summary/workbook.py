@@ -8,6 +8,7 @@ from bushu.analysis.summary.results import Summary
 from bushu.core.files import StrPath, atomic_write
 from bushu.core.messages import Message
 from bushu.core.translations import wording
+from bushu.core.values import without_invisible
 from bushu.report.summary import terms
 from bushu.report.summary.tables import Chart, ReportTable, report_tables
 from bushu.tables import Cell
@@ -50,7 +51,7 @@ class _Writer:
 
     def add(self, table: ReportTable) -> None:
         name = " ".join(_NOT_IN_A_SHEET_NAME.sub(" ", self._text(table.title)).split())[:27]
-        (name,) = unused_names([name.strip()], self._book.sheetnames)
+        (name,) = unused_names([without_invisible(name).strip()], self._book.sheetnames)
         sheet = self._book.add_worksheet(name)
         sheet.set_landscape()
         sheet.fit_to_pages(len(table.headings) // _COLUMNS_ON_A_PAGE + 1, 0)

@@ -143,6 +143,7 @@ class _Reading:
         self.columns = ColumnNames(
             self.columns.date or (columns.date and reader.columns.date),
             self.columns.rating or (columns.rating and reader.columns.rating),
+            reader.columns.rating_top,
         )
         header, told = list(map(storable, table.header)), self._worded(notes, source.name, columns)
         self.tables.append(

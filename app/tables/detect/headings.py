@@ -47,7 +47,7 @@ OPEN_QUESTION = any_word("""
     [优優缺][点點] [长長短]所 吐槽 苦情 メリット 自由(?:記述|回答|記入|欄) お気[づ付]き お聞かせ
     [たるいな](?:点|ところ|所|こと|事|もの) 的(?:地方|方面|部分|一?[点點]) 之[处處] [满滿]意[点點]
     満足点 最(?:[满滿]意|喜[欢歡]) ^(?:pros?|cons?|liked?)$ dislike improve suggestion opinion
-    (?:posi|nega)tive(?:review|comment|text) didyoulike
+    (?:posi|nega)tive(?:review|comment|text) didyoulike ^[正负負]面的?[评評点點]
 """)
 REASON = re.compile("理由|原因|[为為]什[么麼]|なぜ|why|reason")
 # Any question, which may as well ask for a choice, an age or a name.
