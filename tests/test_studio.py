@@ -27,7 +27,7 @@ from bushu.cli import app
 from bushu.report.summary.plain import summary_dict
 from bushu.studio import limits
 from bushu.studio.errors import NotFound
-from bushu.studio.jobs import analysis, exports, rows
+from bushu.studio.jobs import analysis, batches, exports, packed_clauses, rows
 from bushu.studio.jobs.background import Background
 from bushu.studio.jobs.columns import preview
 from bushu.studio.jobs.workspace import Studio
@@ -47,6 +47,9 @@ class InlineWorker:
 
     def call(self, function, *arguments):
         return function(*arguments)
+
+    def unload_after(self, rows):
+        pass
 
     def close(self):
         pass
@@ -207,9 +210,13 @@ def studio(tmp_path, monkeypatch):
         background.linger(None)
         assert not background.problem, background.problem
 
+    # A small table goes in several batches, as a large one does.
+    monkeypatch.setattr(analysis, "_CHARACTERS_AT_ONCE", 3_000)
+    monkeypatch.setattr(batches, "_CHARACTERS_MATCHED", 2_000)
+    monkeypatch.setattr(batches, "_CHARACTERS_COUNTED", 4_000)
     monkeypatch.setattr(Background, "wait", wait)
     monkeypatch.setattr(Background, "wake", lambda own: "Training" in repr(own._step) or wake(own))
-    with closing(Studio(ProjectFolder(tmp_path / "项目 #1%"), InlineWorker)) as studio:
+    with closing(Studio(ProjectFolder(tmp_path / "项目 #1%"), InlineWorker())) as studio:
         yield studio
 
 
@@ -221,7 +228,7 @@ def analysed_file(tmp_path_factory):
     """It is made once, whichever module asks first."""
     if not _analysed:
         folder = ProjectFolder(tmp_path_factory.mktemp("studio"))
-        with closing(Studio(folder, InlineWorker)) as studio:
+        with closing(Studio(folder, InlineWorker())) as studio:
             content = as_workbook(说明=pd.DataFrame({"说明": ["封面"]}), 评论=reviews())
             _analysed.append(opened(studio, content, "评论 2025.xlsx").workspace.project.path)
     return _analysed[0]
@@ -383,13 +390,16 @@ def test_a_damaged_foreign_or_newer_file_is_listed_with_its_fault(studio, analys
 
 
 def test_the_models_run_again_only_for_a_damaged_cache_or_another_bushu(studio, tab, monkeypatch):
-    expected, calls, read_clauses = tab.summary(), [], analysis.read_clauses
+    expected, calls, read_clauses = tab.summary(), [], packed_clauses.read_clauses
 
     def reopened():
-        with closing(Studio(studio.folder, InlineWorker)) as other:
+        with closing(Studio(studio.folder, InlineWorker())) as other:
             return Tab(other).ready().summary() == expected, len(calls)
 
-    monkeypatch.setattr(analysis, "read_clauses", lambda own: calls.append(1) or read_clauses(own))
+    monkeypatch.setattr(analysis, "_CHARACTERS_AT_ONCE", 10**6)
+    monkeypatch.setattr(
+        packed_clauses, "read_clauses", lambda own: calls.append(1) or read_clauses(own)
+    )
     assert reopened() == (True, 0)
     with closing(sqlite3.connect(tab.workspace.project.path, isolation_level=None)) as db:
         db.execute("UPDATE caches SET content = substr(content, 1, 500)")

@@ -10,6 +10,7 @@ from test_studio import Tab, analysed_file, opened, studio, tab  # noqa: F401
 
 import bushu
 from bushu.analysis.codebook.reading import read_codebook
+from bushu.analysis.mentions.matching import find_mentions
 from bushu.core.messages import ignore
 from bushu.studio.jobs.checks import CountCheck
 from bushu.studio.storage.topic_store import TopicStore
@@ -18,8 +19,8 @@ from bushu.studio.storage.work_store import fingerprint
 
 # ruff: noqa: F811
 TEXTS = [
-    "隔音太差了", "晚上很吵，睡不着", "隔音不好，而且很吵", "一点也不吵", "停车很方便", "车位太少了",
-    "此用户没有填写评价。", "价格太贵了",
+    "隔音太差了", "晚上很吵，睡不着", "隔音不好，而且很吵", "一点也不吵", "停车很方便",
+    "车位太少了", "此用户没有填写评价。", "价格太贵了",
 ]  # fmt: skip
 CODEBOOK = "topic,words\n噪声,隔音、吵\n停车,停车、车位\nprice\n"
 NOISE, PARKING = "噪声", "停车"
@@ -130,9 +131,9 @@ def test_any_run_of_edits_reads_back_from_its_download_and_can_be_undone(small, 
         work, word = store.current(), draw.choice(words)
         (a, b), name = draw.choices(list(work.topics), k=2), draw.choice([word, f"名{len(steps)}"])
         method, *arguments = draw.choice([
-            ("add", name, [word]), ("add", word, []), ("extend", a, [word], a > b), ("drop", a, word),
-            ("rename", a, name), ("nest", a, b), ("nest", a, name), ("nest", a, None),
-            ("merge", a, b, []), ("split", a, [word], name), ("delete", a),
+            ("add", name, [word]), ("add", word, []), ("extend", a, [word], a > b),
+            ("drop", a, word), ("rename", a, name), ("nest", a, b), ("nest", a, name),
+            ("nest", a, None), ("merge", a, b, []), ("split", a, [word], name), ("delete", a),
         ])  # fmt: skip
         try:
             key = getattr(edits, method)(*arguments).key
@@ -140,6 +141,10 @@ def test_any_run_of_edits_reads_back_from_its_download_and_can_be_undone(small, 
             assert store.current() is work
             continue
         steps += [(key, work.codebook)] * bool(key)
+        # Only the changed topics are matched again.
+        coded = small.workspace.analysis.index.matched(store.current().codebook)
+        anew = find_mentions(coded.records, coded.clauses, coded.codebook)
+        np.testing.assert_array_equal(coded.mentions, anew)
         if len(steps) % 6 == 0:
             (tmp_path / "own.xlsx").write_bytes(small.download("codebook").read())
             read = read_codebook(tmp_path / "own.xlsx", ignore)

@@ -186,6 +186,10 @@ def test_a_worker_starts_again_after_dying_and_trains_with_no_framework_or_panda
         with pytest.raises(bushu.BushuError, match="no model file") as caught:
             worker.call(bushu.load, "nothing")
         assert str(caught.value.fields["path"]) == "nothing"
+        first = worker.call(os.getpid)
+        for rows, is_same in ((100, True), (100_000, False)):
+            worker.unload_after(rows)
+            assert (worker.call(os.getpid) == first) == is_same
         rows = tab.workspace.analysis.rows
         learner = Learner(rows.records.texts, "zh")
         assert worker.call(learner.predict, taught(tab, 12), rows.draw_order).ids["好评"] == 2

@@ -325,7 +325,7 @@ def test_suggestions_come_first_but_do_not_starve_the_estimate(tab, monkeypatch)
 
     steps, store = [], LabelStore(tab.workspace.store)
     taught(tab, 40)
-    monkeypatch.setattr(tab.studio.learning_worker, "call", call)
+    monkeypatch.setattr(tab.studio.worker, "call", call)
     for row in range(6):
         store.label(row, [3 - IDS[TRUTH[row]]])
         tab.workspace.training._step()

@@ -9,6 +9,7 @@ from pathlib import Path
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath
 from bushu.serve.running import listen, serve_until_interrupted
+from bushu.studio.jobs.memory import keep_heap_small
 from bushu.studio.jobs.workspace import Studio
 from bushu.studio.storage.folder import ProjectFolder
 from bushu.studio.web.access import Tokens
@@ -27,6 +28,7 @@ def run(
     browser: bool = True,
 ) -> None:
     """Serve until interrupted."""
+    keep_heap_small()
     studio = Studio(ProjectFolder(projects or USUAL_FOLDER))
     with _listener(port) as listener:
         path = "/" if file is None else project_path(studio.add_or_reopen(file).id)

@@ -13,7 +13,7 @@ class Background:
 
     def __init__(self, step: Callable[[], bool]) -> None:
         self._step, self._changed = step, threading.Condition()
-        self._is_wanted = self.is_busy = self._is_closed = False
+        self._is_wanted = self.is_busy = self.is_closed = False
         # Why it stopped short. It stays until the next `wake`.
         self.problem: Message | None = None
 
@@ -38,7 +38,7 @@ class Background:
             self._changed.wait_for(lambda: not self.is_busy, seconds)
 
     def close(self) -> None:
-        self._is_closed = True
+        self.is_closed = True
 
     def _run(self) -> None:
         while True:
@@ -49,12 +49,12 @@ class Background:
                     return
                 self._is_wanted, self.problem = False, None
             try:
-                while not self._is_closed and self._step():
+                while not self.is_closed and self._step():
                     pass
             except BushuError as error:
                 self.problem = error.message
             except Exception:
-                if self._is_closed:
+                if self.is_closed:
                     continue
                 logging.getLogger("bushu.studio").exception("A step in the background failed.")
                 self.problem = unexpected()

@@ -1,23 +1,27 @@
 """What a change to the codebook would catch, and changes to propose. Every count is exact."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bushu.analysis.codebook.topics import Codebook, Topic
-from bushu.analysis.discovery.finding import find_topics
+from bushu.analysis.discovery.finding import find_topics, free_memory
 from bushu.analysis.discovery.suggesting import added_records, suggest_words
 from bushu.analysis.mentions.coded import CodedTexts
+from bushu.analysis.records.record import Records
 from bushu.analysis.summary.filters import Filter, select
 from bushu.studio.jobs.index import Analysis, AnalysisIndex
+from bushu.studio.jobs.worker import Worker
 from bushu.studio.storage.work import Work
 
 _EXAMPLES, _PROPOSED_TOPICS = 5, 10
 # An example reads best at about this length.
 _GOOD_LENGTH = 30
+T = TypeVar("T")
 Places = NDArray[np.int64]
 
 
@@ -46,32 +50,44 @@ def preview_topic(analysis: Analysis, changed: Work, name: str) -> TopicPreview:
     ]
     coded = replace(index.code(Codebook(tuple(family))), corrections=index.corrections(changed))
     after = select(coded, Filter(name))
-    is_known = name in analysis.work.topic_ids
-    before = select(analysis.coded, Filter(name)) if is_known else np.zeros_like(after)
+    place = analysis.work.codebook.places.get(name)
+    before = np.zeros_like(after) if place is None else analysis.has_topic[:, place]
     differing = np.flatnonzero(before != after)
     spread = differing[:: max(len(differing) // _EXAMPLES, 1)][:_EXAMPLES]
     return TopicPreview(int(after.sum()), int(after.sum() - before.sum()), spread.tolist())
 
 
-def suggested_words(analysis: Analysis, name: str) -> list[Proposal]:
+def suggested_words(analysis: Analysis, name: str, worker: Worker) -> list[Proposal]:
     """They are found in a sample, and then counted in all the rows."""
     coded = analysis.coded
-    found = suggest_words(*analysis.index.sample(), analysis.work.codebook, [name])[name]
-    gained = added_records(coded, {name: [each.word for each in found]})
+    sample, codebook = analysis.index.sample(), analysis.work.codebook
+    found = worker.call(_in_sample, suggest_words, *sample, codebook, [name])[name]
+    words, gained = {name: [each.word for each in found]}, defaultdict(list)
+    for span, batch in analysis.index.batches.of(coded):
+        for (_, word), places in added_records(batch, words).items():
+            gained[word].append(span.start + places)
     # No word brings back a row that a person took out.
     barred = [at for at, each in coded.corrections.items() if name in each.topics]
     topics = [Topic(each.word, words=(each.word,)) for each in found]
-    return _proposals(coded, topics, [np.setdiff1d(gained[name, t.name], barred) for t in topics])
+    caught = [np.setdiff1d(np.concatenate(gained[topic.name]), barred) for topic in topics]
+    return _proposals(coded, topics, caught)
 
 
-def proposed_topics(index: AnalysisIndex, work: Work) -> list[Proposal]:
+def proposed_topics(index: AnalysisIndex, work: Work, worker: Worker) -> list[Proposal]:
     """From the texts that no topic covers."""
-    topics = find_topics(*index.sample(), _PROPOSED_TOPICS, existing=work.codebook)
+    topics = worker.call(_in_sample, find_topics, *index.sample(), _PROPOSED_TOPICS, work.codebook)
     counted = {at: replace(each, topics={}) for at, each in index.corrections(work).items()}
     coded = replace(index.code(Codebook.of(topics)), corrections=counted)
     return _proposals(
         coded, topics, [np.flatnonzero(select(coded, Filter(t.name))) for t in topics]
     )
+
+
+def _in_sample(find: Callable[..., T], sample: Records, *arguments: Any) -> T:
+    try:
+        return find(sample, *arguments)
+    finally:
+        free_memory(sample)
 
 
 def _proposals(coded: CodedTexts, topics: list[Topic], caught: Sequence[Places]) -> list[Proposal]:

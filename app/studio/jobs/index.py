@@ -1,7 +1,7 @@
 """A project's analysis in memory. It follows a person's work without running any model."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -15,12 +15,16 @@ from bushu.analysis.mentions.coded import CodedTexts, Correction, Mask
 from bushu.analysis.records.record import Records
 from bushu.analysis.records.sampling import sample_records
 from bushu.analysis.summary.adding import recount
+from bushu.analysis.summary.filters import Filter, select
 from bushu.analysis.summary.results import Check, Summary
 from bushu.analysis.summary.summarise import summarise
 from bushu.analysis.summary.tally import Tally
+from bushu.studio.jobs.batches import Batches
 from bushu.studio.jobs.checks import CountCheck, rule_digest
 from bushu.studio.jobs.learning import Predictions, outcome
+from bushu.studio.jobs.memory import release_freed_memory
 from bushu.studio.jobs.narrowing import EVERY_ROW, Narrowing
+from bushu.studio.jobs.packed_clauses import PackedClauses
 from bushu.studio.jobs.rows import Rows
 from bushu.studio.storage.work import StoredCheck, Work
 from bushu.tables.detect.names import unused_names
@@ -33,8 +37,10 @@ FEWEST_LABELS = 10
 class AnalysisIndex:
     """Safe to share between threads. Each step keeps its latest result."""
 
-    def __init__(self, rows: Rows, clauses: Clauses) -> None:
+    def __init__(self, rows: Rows, clauses: PackedClauses) -> None:
         self.rows, self.clauses = rows, clauses
+        self.batches = Batches(rows.records, clauses)
+        self._matched = self.code(Codebook())
         self._latest: dict[str, tuple[object, Any]] = {}
         self._lock = threading.RLock()
 
@@ -47,10 +53,19 @@ class AnalysisIndex:
                 # The old result goes first, so that the two never take memory at once.
                 self._latest.pop(name, None)
                 self._latest[name] = key, make()
+                release_freed_memory()
             return self._latest[name][1]
 
     def code(self, codebook: Codebook) -> CodedTexts:
-        return CodedTexts.of(self.rows.records, self.clauses, codebook)
+        return CodedTexts(self.rows.records, self.clauses, codebook, self.batches.find(codebook))
+
+    def matched(self, codebook: Codebook) -> CodedTexts:
+        with self._lock:
+            if codebook != self._matched.codebook:
+                # All that was counted under the old codebook goes first.
+                self._latest.clear()
+                self._matched = self.batches.rematched(self._matched, codebook)
+            return self._matched
 
     def sample(self) -> tuple[Records, Clauses]:
         """What the command finds topics in."""
@@ -58,7 +73,7 @@ class AnalysisIndex:
         chosen = {(record.source, record.row) for record in sample.items}
         records = enumerate(self.rows.records.items)
         places = [at for at, record in records if (record.source, record.row) in chosen]
-        return sample, self.code(Codebook()).take(places).clauses
+        return sample, self._matched.take(places).clauses
 
     def corrections(self, work: Work) -> dict[int, Correction]:
         return {
@@ -103,7 +118,7 @@ class Analysis:
     @cached_property
     def uncorrected(self) -> CodedTexts:
         index, work = self.index, self.work
-        matched = index.kept("matched", work.codebook, lambda: index.code(work.codebook))
+        matched = index.matched(work.codebook)
 
         def with_taught() -> CodedTexts:
             given = outcome(work.labels, self.predictions)
@@ -116,35 +131,37 @@ class Analysis:
 
     @cached_property
     def coded(self) -> CodedTexts:
-        plain, said = self.uncorrected, self.index.corrections(self.work)
-        if not said:
-            return plain
-        return self.index.kept("coded", (plain, said), lambda: replace(plain, corrections=said))
+        """Ask for the topics of a batch or of a few records. Those of all take too much memory."""
+        return replace(self.uncorrected, corrections=self.index.corrections(self.work))
 
     @cached_property
     def is_uncovered(self) -> Mask:
         """No topic of the codebook has it. With one category a text, a taught one always does."""
-        codes = self.coded.codes
-        return self.coded.is_counted & ~self.coded.having(
-            codes.record[codes.topic < len(self.work.codebook)]
-        )
+        return self.coded.is_counted & ~self.has_topic[:, : len(self.work.codebook)].any(axis=1)
 
-    def answering(self, question: str | None) -> CodedTexts:
-        if question is None:
-            return self.coded
-        key = self.coded, question
-        return self.index.kept("answering", key, lambda: replace(self.coded, question=question))
+    @cached_property
+    def has_topic(self) -> Mask:
+        """`(records, topics)`."""
+        return self._corrected(self._by_rule, _has_topic)
 
-    def rows_of(self, name: str, coded: CodedTexts | None = None) -> NDArray[np.intp]:
+    def meeting(self, filters: Sequence[Filter], question: str | None) -> Mask:
+        """The records that meet all of them, by their answers to that question if there is one."""
+
+        def test(coded: CodedTexts) -> Mask:
+            answers = replace(coded, question=question)
+            return np.logical_and.reduce([select(answers, each) for each in filters])
+
+        return self._corrected(self._tested("meeting", (filters, question), test), test)
+
+    def rows_of(self, name: str) -> NDArray[np.intp]:
         """The ids of a topic's rows."""
-        codes = (self.coded if coded is None else coded).codes
-        place = self.uncorrected.codebook.places[name]
-        return self.index.rows.ids[codes.record[codes.topic == place]]
+        return self.index.rows.ids[self.has_topic[:, self.coded.codebook.places[name]]]
 
     def check(self, name: str) -> CountCheck:
         """It samples what the rule gives, since the rows that a person corrected are not random."""
-        coded, stored = self.uncorrected, self.work.checks.get(self.ids[name], StoredCheck())
-        return CountCheck(rule_digest(coded.codebook, name), self.rows_of(name, coded), stored)
+        codebook, stored = self.coded.codebook, self.work.checks.get(self.ids[name], StoredCheck())
+        rows = self.index.rows.ids[self._by_rule[:, codebook.places[name]]]
+        return CountCheck(rule_digest(codebook, name), rows, stored)
 
     @cached_property
     def checks(self) -> dict[str, CountCheck]:
@@ -161,21 +178,40 @@ class Analysis:
             summary = summarise(self._tally(narrowing), self.work.measure, results)
             return self._with_estimates(summary, checks) if is_whole else summary
 
-        key = self.coded, narrowing, self.work.measure, results
+        key = self.uncorrected, self.coded.corrections, narrowing, self.work.measure, results
         return self.index.kept(f"summary {is_whole}", key, make)
 
+    @property
+    def _by_rule(self) -> Mask:
+        return self._tested("by rule", None, _has_topic)
+
+    def _tested(self, name: str, key: object, test: Callable[[CodedTexts], Mask]) -> Mask:
+        """Of every record without its correction, so that it outlasts the next one."""
+        batches = self.index.batches.of(self.uncorrected)
+        return self.index.kept(
+            name, (self.uncorrected, key), lambda: np.concatenate([test(b) for _, b in batches])
+        )
+
+    def _corrected(self, tested: Mask, test: Callable[[CodedTexts], Mask]) -> Mask:
+        if places := sorted(self.coded.corrections):
+            tested = tested.copy()
+            tested[places] = test(self.coded.take(places))
+        return tested
+
     def _tally(self, narrowing: Narrowing) -> Tally:
-        coded, among = self.answering(narrowing.question), narrowing.mask(self.coded.records)
+        coded = replace(self.coded, question=narrowing.question)
+        among = narrowing.mask(coded.records)
 
         def count() -> _Counted:
             tally = Tally(coded.codebook, self.index.rows.columns)
             tally.sources.numbers([table.source for table in self.index.rows.tables])
-            tally.add(coded, among)
+            for span, batch in self.index.batches.of(coded):
+                tally.add(batch, among[span])
             return _Counted(tally, coded)
 
         name, key = f"tally {narrowing == EVERY_ROW}", (self.uncorrected, narrowing)
         counted = self.index.kept(name, key, count)
-        if counted.coded is not coded:
+        if counted.coded.corrections != coded.corrections:
             recount(counted.tally, counted.coded, coded, among)
             counted.coded = coded
         return counted.tally
@@ -190,3 +226,9 @@ class Analysis:
             for each in summary.topics
         ]
         return replace(summary, topics=topics)
+
+
+def _has_topic(coded: CodedTexts) -> Mask:
+    found = np.zeros((len(coded), len(coded.codebook)), bool)
+    found[coded.codes.record, coded.codes.topic] = True
+    return found

@@ -1,13 +1,21 @@
-"""Keeping the studio's three processes small."""
+"""Keeping the studio's processes small."""
 
 import ctypes
 import sys
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+
+def keep_heap_small() -> None:
+    """glibc would give each thread a heap, and put large arrays in it, whose gaps stay resident."""
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, 4_000_000)
+    _call_glibc("mallopt", _M_TRIM_THRESHOLD, 16_000_000)
+
 
 def release_freed_memory() -> None:
-    """glibc keeps tens of megabytes after a large step, in each of the studio's processes."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    """glibc keeps tens of megabytes after a large step."""
+    _call_glibc("malloc_trim", 0)
 
 
 def hide_pandas() -> None:
@@ -15,7 +23,12 @@ def hide_pandas() -> None:
     sys.meta_path.insert(0, _WithoutPandas())
 
 
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
+
+
 class _WithoutPandas:
     def find_spec(self, name: str, path: object, target: object = None) -> None:
         if name == "pandas":
-            raise ModuleNotFoundError("The studio's workers do without pandas.", name=name)
+            raise ModuleNotFoundError("The studio's worker does without pandas.", name=name)

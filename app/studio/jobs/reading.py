@@ -1,7 +1,6 @@
 """Reading a project's files into records, with the reader that `bushu analyze` uses."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +11,12 @@ from bushu.analysis.records.sources import Source
 from bushu.analysis.summary.tally import MAX_GROUPS
 from bushu.core.errors import BushuError
 from bushu.core.languages import LANGUAGES
-from bushu.core.messages import Message, Option, ignore
+from bushu.core.messages import Message, Option
 from bushu.report.web.sent_file import with_fields
 from bushu.studio import limits
 from bushu.studio.errors import Conflict
-from bushu.studio.jobs.rows import Layout, Rows, TableFacts, pack_rows, rows_key
+from bushu.studio.jobs.rows import Layout, Rows, TableFacts, pack_rows, rows_key, unpack_rows
+from bushu.studio.jobs.worker import Worker
 from bushu.studio.storage.database import as_json, storable, transaction
 from bushu.studio.storage.project import Columns, File, Project, read_files, write_cache
 from bushu.studio.storage.row_store import StoredRow, write_columns, write_rows
@@ -31,21 +31,23 @@ _BATCH_ROWS, _BATCH_CHARACTERS = 2_000, 1_000_000
 MOST_COLUMNS, _LONGEST_CELL = 200, 300
 
 
-def read_rows(
-    project: Project,
-    chosen: File | None = None,
-    progress: Callable[[float], None] = ignore,
-) -> Rows:
+def read_rows(project: Project, worker: Worker, chosen: File | None = None) -> Rows:
     """Read every file again, and store the rows. `chosen` is a file with new columns.
 
     If any file cannot be read, nothing changes.
     """
+    rows = unpack_rows(worker.call(_read_and_store, project, chosen))
+    assert rows is not None
+    worker.unload_after(len(rows))
+    return rows
+
+
+def _read_and_store(project: Project, chosen: File | None) -> bytes:
     before = project.files()
     files = [chosen if chosen and chosen.id == file.id else file for file in before]
     reading, ready = _Reading(), [file for file in files if file.columns]
-    for at, file in enumerate(ready):
-        for done in reading.add(project, file, names_file=len(ready) > 1):
-            progress((at + done) / len(ready))
+    for file in ready:
+        reading.add(project, file, names_file=len(ready) > 1)
     reading.finish()
     with transaction(project.path, write=True) as db:
         if rows_key(read_files(db)) != rows_key(before):
@@ -57,8 +59,8 @@ def read_rows(
             reading.lang, tuple(reading.by), reading.columns, reading.tables,
             *write_rows(db, reading.stored),
         )  # fmt: skip
-        write_cache(db, CACHE, rows_key(files), pack_rows(layout, reading.records))
-    return Rows(layout, reading.records)
+        write_cache(db, CACHE, rows_key(files), packed := pack_rows(layout, reading.records))
+    return packed
 
 
 def too_many_rows(source: str) -> BushuError:
@@ -83,15 +85,12 @@ class _Reading:
         self._reader: RecordReader | None = None
         self._characters = 0
 
-    def add(self, project: Project, file: File, names_file: bool) -> Iterator[float]:
-        """Yields the proportion that is read."""
+    def add(self, project: Project, file: File, names_file: bool) -> None:
         assert file.columns is not None
         first = len(self.records)
         with project.upload(file) as (path, _):
-            sources = _sources(path, file.name, file.columns, names_file)
-            for at, source in enumerate(sources):
-                for done in self._add_table(file, file.columns, source):
-                    yield (at + done) / len(sources)
+            for source in _sources(path, file.name, file.columns, names_file):
+                self._add_table(file, file.columns, source)
         if all(record.left_out == EMPTY for record in self.records[first:]):
             raise BushuError(
                 "{source} has no text. Check the data and {option}.",
@@ -117,10 +116,10 @@ class _Reading:
             langs = Counter(each.lang for each in self.records if not each.left_out)
             self.lang = max(("zh", "ja"), key=langs.__getitem__)
 
-    def _add_table(self, file: File, columns: Columns, source: Source) -> Iterator[float]:
+    def _add_table(self, file: File, columns: Columns, source: Source) -> None:
         notes: list[Message] = []
         start, sheet = len(self.records), source.options.sheet or ""
-        with source.open(notes.append) as (table, proportion_read):
+        with source.open(notes.append) as (table, _):
             reader = self._reader = source.reader(
                 table, self._options(table, columns), notes.append, self._reader
             )
@@ -138,7 +137,6 @@ class _Reading:
                     self._characters += len(record.text)
                 if len(self.records) > limits.MAX_ROWS or self._characters > limits.MAX_CHARACTERS:
                     raise too_many_rows(file.name) if start == 0 else _no_room(file.name)
-                yield proportion_read() or 0
             reader.finish()
         self.columns = ColumnNames(
             self.columns.date or (columns.date and reader.columns.date),

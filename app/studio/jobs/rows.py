@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cache, cached_property
 from importlib import metadata, resources
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import TypeAdapter
 
+from bushu.analysis.mentions.coded import CodedTexts
 from bushu.analysis.records.reader import ColumnNames
 from bushu.analysis.records.record import Record, Records, group_key
 from bushu.studio.storage.project import File
@@ -71,6 +72,11 @@ class Rows:
 
     def table(self, row: int) -> TableFacts:
         return next(table for table in self.tables if self.places[row] < table.stop)
+
+    def take(self, coded: CodedTexts, rows: Iterable[int]) -> tuple[CodedTexts, dict[int, int]]:
+        """Some rows of the project's texts, and the place of each among those."""
+        ordered = sorted(set(rows), key=self.places.__getitem__)
+        return coded.take(self.places[ordered].tolist()), {r: at for at, r in enumerate(ordered)}
 
     @property
     def questions(self) -> Sequence[str]:

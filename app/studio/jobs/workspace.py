@@ -1,7 +1,6 @@
 """The projects that are open, with what is being worked out for them."""
 
 import threading
-from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -24,10 +23,10 @@ _MOST_OPEN, _MOST_OPEN_ROWS = 8, 200_000
 class Workspace:
     """A project with one choice of files and columns, for which `key` stands."""
 
-    def __init__(self, project: Project, key: str, studio: "Studio", rows: Rows | None) -> None:
+    def __init__(self, project: Project, key: str, worker: Worker, rows: Rows | None) -> None:
         self.project, self.key, self.store = project, key, WorkStore(project)
-        self.analysis = AnalysisScheduler(project, key, self.store, studio.new_worker, rows)
-        self._worker, self._lock = studio.learning_worker, threading.Lock()
+        self.analysis = AnalysisScheduler(project, key, self.store, worker, rows)
+        self._worker, self._lock = worker, threading.Lock()
         self._training: TrainingScheduler | None = None
 
     @property
@@ -53,12 +52,12 @@ class Workspace:
     def close(self) -> None:
         if self._training:
             self._training.background.close()
-        self.analysis.close()
+        self.analysis.background.close()
 
 
 class Studio:
-    def __init__(self, folder: ProjectFolder, new_worker: Callable[[], Worker] = Worker) -> None:
-        self.folder, self.new_worker, self.learning_worker = folder, new_worker, new_worker()
+    def __init__(self, folder: ProjectFolder, worker: Worker | None = None) -> None:
+        self.folder, self.worker = folder, worker or Worker()
         self._open: dict[str, Workspace] = {}  # the one used last comes last
         self._lock = threading.Lock()
 
@@ -83,7 +82,7 @@ class Studio:
         with self._lock:
             found, stale = self._open.pop(project.id, None), []
             if found is None or found.key != key or rows is not None:
-                found, stale = Workspace(project, key, self, rows), [found] if found else []
+                found, stale = Workspace(project, key, self.worker, rows), [found] if found else []
             held = len(found.analysis.rows or ())
             for count, other in enumerate(reversed(list(self._open.values())), 2):
                 held += len(other.analysis.rows or ())
@@ -100,7 +99,8 @@ class Studio:
         if columns != file.columns:
             if not (file.columns and columns.reads_same_texts(file.columns)):
                 check_holds_words(project, file, columns)
-            self.workspace(project, read_rows(project, file._replace(columns=columns))).catch_up()
+            rows = read_rows(project, self.worker, file._replace(columns=columns))
+            self.workspace(project, rows).catch_up()
 
     def delete(self, project_id: str) -> None:
         self._close(project_id)
@@ -109,7 +109,7 @@ class Studio:
     def close(self) -> None:
         for project_id in list(self._open):
             self._close(project_id)
-        self.learning_worker.close()
+        self.worker.close()
 
     def _close(self, project_id: str) -> None:
         with self._lock:

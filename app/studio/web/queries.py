@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from bushu.analysis.codebook.names import topic_name
 from bushu.analysis.mentions.coded import Mask
 from bushu.analysis.records.record import EMPTY
-from bushu.analysis.summary.filters import Filter, select
+from bushu.analysis.summary.filters import Filter
 from bushu.core.messages import Message
 from bushu.report.summary.terms import LEFT_OUT_NAMES
 from bushu.studio.jobs import order
@@ -166,10 +166,9 @@ class RowQuery:
                 return np.ones(len(visit.rows), bool)
             if visit.analysis_so_far is None:
                 return visit.rows.records.left_out.equals("")
-        coded = visit.analysis.answering(self.narrowed.narrowing.question)
-        if wanted.mark in _TOPIC_MARKS:
-            return select(coded, wanted)
-        return select(coded, wanted.where(mark=None)) & select(coded, Filter(mark=wanted.mark))
+        apart = [wanted.where(mark=None), Filter(mark=wanted.mark)]
+        filters = [wanted] if wanted.mark in _TOPIC_MARKS else apart
+        return visit.analysis.meeting(filters, self.narrowed.narrowing.question)
 
     def _by_labels(self) -> Iterator[Mask]:
         """Each by the rows' ids."""

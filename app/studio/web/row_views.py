@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bushu.analysis.clauses.table import POLARITIES
+from bushu.analysis.mentions.coded import CodedTexts
 from bushu.analysis.mentions.codes import BY_PERSON
+from bushu.studio.jobs.index import Analysis
 from bushu.studio.storage.assignment import Categories
 from bushu.studio.storage.correction_store import correction_state
 from bushu.studio.storage.label_store import label_state
@@ -25,10 +27,18 @@ class RowTopic(NamedTuple):
 
 
 class RowView:
+    """`coded` holds the row at `place`. While there is no analysis, it is `None`."""
+
     def __init__(
-        self, visit: Visit, row: int, highlights: Iterable[Highlight], cells: Sequence[str]
+        self,
+        visit: Visit,
+        row: int,
+        highlights: Iterable[Highlight],
+        cells: Sequence[str],
+        coded: CodedTexts | None,
+        place: int,
     ) -> None:
-        self._visit, self._place = visit, int(visit.rows.places[row])
+        self._visit, self._coded, self._place = visit, coded, place
         self.id, self.record = row, visit.rows.record(row)
         # A question that every row answers says nothing about one of them.
         answers = self.record.answers if visit.rows.questions[1:] else ()
@@ -55,23 +65,24 @@ class RowView:
 
     @cached_property
     def left_out(self) -> str:
-        if analysis := self._visit.analysis_so_far:
-            values, codes = analysis.coded.left_out
+        if self._coded is not None:
+            values, codes = self._coded.left_out
             return values[codes[self._place]]
         return self.record.left_out or ""
 
     @property
     def sentiment(self) -> str | None:
-        if (analysis := self._visit.analysis_so_far) is None or self.left_out:
+        if self._coded is None or self.left_out:
             return None
-        return POLARITIES[analysis.coded.judged.text_polarity[self._place]]
+        return POLARITIES[self._coded.judged.text_polarity[self._place]]
 
     @cached_property
     def topics(self) -> list[RowTopic]:
         """Those of the codebook. The taught ones are the row's label."""
-        if (analysis := self._visit.analysis_so_far) is None:
+        if self._coded is None:
             return []
-        codes, codebook = analysis.coded.codes, analysis.work.codebook
+        analysis = self._visit.analysis
+        codes, codebook = self._coded.codes, analysis.work.codebook
         own = codes.take(np.arange(*np.searchsorted(codes.record, [self._place, self._place + 1])))
         return [
             RowTopic(analysis.ids[name], name, POLARITIES[bits % 4], bool(bits & BY_PERSON))
@@ -86,7 +97,13 @@ class RowView:
         return [topics[t].name for t, side in self.correction.topics if not side and t in topics]
 
 
-def row_views(visit: Visit, highlights: Mapping[int, Iterable[Highlight]]) -> list[RowView]:
-    """Of the rows that are its keys."""
+def row_views(
+    visit: Visit, highlights: Mapping[int, Iterable[Highlight]], analysis: Analysis | None = None
+) -> list[RowView]:
+    """Of the rows that are its keys. Only with `analysis` have they a sentiment and topics."""
     cells = read_cells(visit.project, list(highlights))
-    return [RowView(visit, row, own, cells.get(row, ())) for row, own in highlights.items()]
+    coded, places = visit.rows.take(analysis.coded, highlights) if analysis else (None, {})
+    return [
+        RowView(visit, row, own, cells.get(row, ()), coded, places.get(row, 0))
+        for row, own in highlights.items()
+    ]

@@ -21,10 +21,8 @@ def check(visit: Visiting, topic: int) -> Response:
     shown = [own.next_row] if own.next_row is not None else _wrong(own)
     if own.is_done:
         result = next(each for each in analysis.summary().topics if each.topic == name)
-    marks = {
-        row: highlights.of_analysis(analysis.uncorrected, int(visit.rows.places[row]), Filter(name))
-        for row in shown
-    }
+    coded, places = visit.rows.take(analysis.uncorrected, shown)
+    marks = {row: highlights.of_analysis(coded, places[row], Filter(name)) for row in shown}
     return visit.page(
         "check.html", topic=topic, name=name, check=own, rows=row_views(visit, marks),
         result=result, removable=_removable(visit, topic, own),

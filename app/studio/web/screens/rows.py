@@ -1,5 +1,6 @@
 """The rows behind a number, or those that a search finds, and correcting them."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -34,7 +35,8 @@ def rows(
     fitting = set(np.intersect1d(page, found).tolist())
     address = query.parameters | {"offset": offset or None}
     pinned = address | {"shown": "-".join(map(str, page)) or None}
-    analysis, views = visit.analysis_so_far, row_views(visit, _marks(visit, query, page))
+    analysis = visit.analysis_so_far
+    views = row_views(visit, _marks(visit, query, page), analysis)
     return visit.page(
         "rows.html", query=query, count=len(found), rows=views,
         fitting=fitting, offset=offset, page_rows=PAGE_ROWS, edit=edit, pinned=pinned,
@@ -88,7 +90,8 @@ def _marks(visit: Visit, query: RowQuery, page: list[int]) -> dict[int, list[Hig
         for row, each in zip(agreed, explained, strict=True):
             marks[row] += highlights.of_spans(each.spans)
     elif analysis:
-        coded = analysis.answering(query.filter.question or query.narrowed.narrowing.question)
+        question = query.filter.question or query.narrowed.narrowing.question
+        coded, places = table.take(replace(analysis.coded, question=question), page)
         for row in page:
-            marks[row] += highlights.of_analysis(coded, int(table.places[row]), query.filter)
+            marks[row] += highlights.of_analysis(coded, places[row], query.filter)
     return marks

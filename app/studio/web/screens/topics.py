@@ -59,13 +59,15 @@ def preview(
 
 @router.get("/topics/suggestions")
 def suggestions(visit: Visiting, topic: int) -> Response:
-    found = discovery.suggested_words(visit.analysis, live_topic(visit.work, topic).name)
+    name = live_topic(visit.work, topic).name
+    found = discovery.suggested_words(visit.analysis, name, visit.studio.worker)
     return _proposals(visit, found, topic)
 
 
 @router.get("/topics/proposals")
 def proposals(visit: Visiting) -> Response:
-    return _proposals(visit, discovery.proposed_topics(visit.analysis.index, visit.work), None)
+    found = discovery.proposed_topics(visit.analysis.index, visit.work, visit.studio.worker)
+    return _proposals(visit, found, None)
 
 
 @router.post("/topics/add")
