@@ -12,7 +12,7 @@ from bushu.analysis.codebook.names import BUILT_IN
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.analysis.mentions.coded import CodedTexts
 from bushu.analysis.mentions.columns import Measure, added_cells, column_names
-from bushu.analysis.records.reader import ColumnNames, RecordOptions, RecordReader
+from bushu.analysis.records.reader import RecordOptions, RecordReader
 from bushu.analysis.records.record import Records
 from bushu.analysis.records.sampling import sample_records
 from bushu.analysis.records.sources import Source, preview_records
@@ -102,8 +102,7 @@ class Job:
             def results(rows: Results) -> Results:
                 yield from rows
                 reader.finish()
-                names = zip(self.tally.columns, reader.columns, strict=True)
-                self.tally.columns = ColumnNames(*(known or own for known, own in names))
+                self.tally.columns = self.tally.columns.filled_from(reader.columns)
                 progress(1.0)
 
             self.tally.sources.numbers([source.name])

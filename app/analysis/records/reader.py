@@ -43,6 +43,9 @@ class ColumnNames(NamedTuple):
     # The top of the ratings' scale, where it is known.
     rating_top: int | None = None
 
+    def filled_from(self, later: "ColumnNames") -> "ColumnNames":
+        return self._make(own or other for own, other in zip(self, later, strict=True))
+
 
 class RecordReader:
     """Give it a table's rows in order, a batch at a time, and then call `finish`.

@@ -6,7 +6,6 @@ import numpy as np
 
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.analysis.mentions.coded import CodedTexts, Mask
-from bushu.analysis.records.reader import ColumnNames
 from bushu.analysis.summary.counts import FIRST_TOPIC, Integers
 from bushu.analysis.summary.tally import Tally
 
@@ -15,8 +14,7 @@ def added(first: Tally, second: Tally) -> Tally:
     # One with no texts counts nothing under any rule.
     filled = [tally for tally in (first, second) if tally.langs] or [first]
     codebook = _common(filled[0].codebook, filled[-1].codebook)
-    names = (a or b for a, b in zip(first.columns, second.columns, strict=True))
-    both = Tally(codebook, ColumnNames(*names))
+    both = Tally(codebook, first.columns.filled_from(second.columns))
     for tally in (first, second):
         _update(both, tally)
     for tally in filled:

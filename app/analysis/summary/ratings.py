@@ -38,9 +38,9 @@ class RatingTally:
         if not (is_rated := kept & ~np.isnan(ratings)).any():
             return
         for polarity in (NEUTRAL, POSITIVE, NEGATIVE):
-            own = np.unique_counts(ratings[is_rated & (coded.judged.text_polarity == polarity)])
+            found = np.unique_counts(ratings[is_rated & (coded.judged.text_polarity == polarity)])
             self.sentiments.update(
-                {(float(r), polarity): int(n) for r, n in zip(*own, strict=True)}
+                {(float(r), polarity): int(n) for r, n in zip(*found, strict=True)}
             )
         is_rated &= ~coded.records.is_copy
         faults = coded.codes.take(coded.codes.is_complaint & is_rated[coded.codes.record])

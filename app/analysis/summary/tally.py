@@ -126,7 +126,7 @@ class Tally:
         parents = [self.codebook.places[t.parent] for t in self.codebook if t.parent is not None]
         own = coded.own_codes.take(np.isin(coded.own_codes.topic, parents))
         own = own._replace(topic=own.topic + len(self.codebook))
-        codes = Codes(*(np.append(*pair) for pair in zip(coded.codes, own, strict=True)))
+        codes = Codes._make(map(np.append, coded.codes, own))
         return codes.take(kept[codes.record])
 
     def _cells(self, coded: CodedTexts, kept: Mask) -> tuple[Integers, Cells]:
