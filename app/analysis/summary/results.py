@@ -59,7 +59,7 @@ class TopicSummary:
     quotations: list[Quotation]
     praise: list[Quotation]
     request_quotations: list[Quotation]
-    # It has topics under it and no words of the user's, or is built in where topics were found.
+    # A heading over others, mostly one of its children, or built in where topics were found.
     is_broad: bool
     check: Check | None
     filter: Filter

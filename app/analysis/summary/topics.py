@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from bushu.analysis.clauses.table import POLARITIES
 from bushu.analysis.codebook.topics import Topic
 from bushu.analysis.mentions.columns import Measure
 from bushu.analysis.summary.checks import checked_count
@@ -54,8 +55,6 @@ def _topic(
     if measure == "mentions":
         # The samples differ in size, and only their first clauses are a fair draw from all.
         quotable = quotable[:60]
-    has_found = any(each.kind == "found" for each in codebook)
-    is_heading = bool(codebook.children(name)) and not (topic.kind == "own" and topic.words)
     right, checked = checks.get(name, (0, 0))
     return TopicSummary(
         topic=name,
@@ -70,11 +69,23 @@ def _topic(
         quotations=typical(quotable, 3, lang),
         praise=typical(sampled_clauses(tally, name, "positive"), int(has_praise), lang),
         request_quotations=typical(sampled_clauses(tally, name, "request"), 2, lang),
-        is_broad=is_heading or (has_found and topic.kind == "built_in"),
+        is_broad=_is_broad(tally, topic, measure),
         check=checked_count(right, checked, mentions) if checked else None,
         filter=Filter(topic=name),
         **marks,
     )
+
+
+def _is_broad(tally: Tally, topic: Topic, measure: Measure) -> bool:
+    codebook, children = tally.codebook, tally.codebook.children(topic.name)
+    if topic.kind == "built_in":
+        return bool(children) or any(each.kind == "found" for each in codebook)
+    if not topic.words:
+        return bool(children)
+    marks = POLARITIES if measure == "mentions" else ("negative", "mixed")
+    counts = tally.marks[:, list(map(TOPIC_MARKS.index, marks))].sum(axis=1)
+    own = counts[codebook.places[topic.name]]
+    return any(2 * counts[codebook.places[child.name]] > own for child in children)
 
 
 def _words(tally: Tally, topic: Topic) -> dict[str, int]:
