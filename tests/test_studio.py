@@ -48,7 +48,7 @@ class InlineWorker:
     def call(self, function, *arguments):
         return function(*arguments)
 
-    def unload_after(self, rows):
+    def unload_for(self, rows):
         pass
 
     def close(self):

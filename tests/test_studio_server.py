@@ -188,7 +188,7 @@ def test_a_worker_starts_again_after_dying_and_trains_with_no_framework_or_panda
         assert str(caught.value.fields["path"]) == "nothing"
         first = worker.call(os.getpid)
         for rows, is_same in ((100, True), (100_000, False)):
-            worker.unload_after(rows)
+            worker.unload_for(rows)
             assert (worker.call(os.getpid) == first) == is_same
         rows = tab.workspace.analysis.rows
         learner = Learner(rows.records.texts, "zh")

@@ -73,7 +73,7 @@ class AnalysisScheduler:
         if not self._store.current().every_topic:
             self._begin(Message("Finding the topics"))
             codebook = self._worker.call(starting_codebook, *index.sample(), ignore)
-            self._worker.unload_after(len(rows))
+            self._worker.unload_for(len(rows))
             self._store.begin(lambda draft: _start(draft, codebook))
         return index
 
@@ -89,7 +89,7 @@ class AnalysisScheduler:
                 raise CancelledError
             batches.append(self._worker.call(read_packed, Records(records[own])))
             self._advance((first + own.stop) / len(rows))
-        self._worker.unload_after(len(records))
+        self._worker.unload_for(len(records))
         content = bundle(batches)
         # Even with a full disk there is a summary to read.
         with suppress(StorageError):

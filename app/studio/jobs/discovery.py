@@ -15,6 +15,7 @@ from bushu.analysis.mentions.coded import CodedTexts
 from bushu.analysis.records.record import Records
 from bushu.analysis.summary.filters import Filter, select
 from bushu.studio.jobs.index import Analysis, AnalysisIndex
+from bushu.studio.jobs.memory import release_freed_memory
 from bushu.studio.jobs.worker import Worker
 from bushu.studio.storage.work import Work
 
@@ -60,8 +61,9 @@ def preview_topic(analysis: Analysis, changed: Work, name: str) -> TopicPreview:
 def suggested_words(analysis: Analysis, name: str, worker: Worker) -> list[Proposal]:
     """They are found in a sample, and then counted in all the rows."""
     coded = analysis.coded
-    sample, codebook = analysis.index.sample(), analysis.work.codebook
-    found = worker.call(_in_sample, suggest_words, *sample, codebook, [name])[name]
+    found = _from_sample(analysis.index, worker, suggest_words, analysis.work.codebook, [name])[
+        name
+    ]
     words, gained = {name: [each.word for each in found]}, defaultdict(list)
     for span, batch in analysis.index.batches.of(coded):
         for (_, word), places in added_records(batch, words).items():
@@ -75,7 +77,7 @@ def suggested_words(analysis: Analysis, name: str, worker: Worker) -> list[Propo
 
 def proposed_topics(index: AnalysisIndex, work: Work, worker: Worker) -> list[Proposal]:
     """From the texts that no topic covers."""
-    topics = worker.call(_in_sample, find_topics, *index.sample(), _PROPOSED_TOPICS, work.codebook)
+    topics = _from_sample(index, worker, find_topics, _PROPOSED_TOPICS, work.codebook)
     counted = {at: replace(each, topics={}) for at, each in index.corrections(work).items()}
     coded = replace(index.code(Codebook.of(topics)), corrections=counted)
     return _proposals(
@@ -83,7 +85,14 @@ def proposed_topics(index: AnalysisIndex, work: Work, worker: Worker) -> list[Pr
     )
 
 
-def _in_sample(find: Callable[..., T], sample: Records, *arguments: Any) -> T:
+def _from_sample(index: AnalysisIndex, worker: Worker, find: Callable[..., T], *rest: Any) -> T:
+    worker.unload_for(len(index.rows))
+    found = worker.call(_in_worker, find, *index.sample(), *rest)
+    release_freed_memory()
+    return found
+
+
+def _in_worker(find: Callable[..., T], sample: Records, *arguments: Any) -> T:
     try:
         return find(sample, *arguments)
     finally:

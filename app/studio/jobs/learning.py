@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,9 +33,9 @@ class Predictions:
     categories: Assignment
     confidence: NDArray[np.float32]
 
-    @cached_property
+    @property
     def classifier(self) -> Classifier:
-        return _opened(self.model_file)
+        return _latest_opened(self.model_file)
 
 
 def outcome(labels: Labels, predictions: Predictions | None) -> Assignment:
@@ -117,6 +117,10 @@ class Learner:
 
 def _opened(model_file: bytes) -> Classifier:
     return Classifier(from_bytes(model_file, "The model", trusted=True))
+
+
+# An open model takes 15 MB, and old predictions linger until the garbage is collected.
+_latest_opened = lru_cache(maxsize=1)(_opened)
 
 
 def _ids(labels: Labels) -> dict[str, int]:

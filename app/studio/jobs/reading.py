@@ -38,7 +38,7 @@ def read_rows(project: Project, worker: Worker, chosen: File | None = None) -> R
     """
     rows = unpack_rows(worker.call(_read_and_store, project, chosen))
     assert rows is not None
-    worker.unload_after(len(rows))
+    worker.unload_for(len(rows))
     return rows
 
 

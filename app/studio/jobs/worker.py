@@ -32,8 +32,8 @@ class Worker:
         with self._turn:
             return self._call(function, arguments)
 
-    def unload_after(self, rows: int) -> None:
-        """Give back all that a step on so many rows has loaded, if that is worth a new start."""
+    def unload_for(self, rows: int) -> None:
+        """Give back all that it has loaded, if a table of so many rows needs the memory."""
         if rows >= _MANY_ROWS:
             with self._turn, self._lock:
                 self._end()
