@@ -27,7 +27,7 @@ class Clauses:
     record: NDArray[np.int32]
     start: NDArray[np.int32]
     end: NDArray[np.int32]
-    folded: Sequence[str]
+    folded: list[str]
     polarity: NDArray[np.uint8]
     confidence: NDArray[np.float32]
     is_unsure: NDArray[np.bool_]

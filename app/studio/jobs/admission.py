@@ -1,18 +1,14 @@
 """Refusing a file that no choice of columns would mend, before it joins a project."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from bushu.core.errors import BushuError
 from bushu.core.messages import Message, Option, ignore
-from bushu.report.web.sent_file import SentFile, with_fields
 from bushu.studio import limits
 from bushu.studio.jobs.reading import too_many_rows
+from bushu.studio.storage.copies import on_disk
 from bushu.tables import ReadOptions, Table
 from bushu.tables.extending import text_rows
 from bushu.tables.read.reading import open_table
@@ -31,23 +27,6 @@ def check_readable(content: IO[bytes], file_name: str) -> None:
     except BushuError as error:
         if "option" not in error.fields:
             raise
-
-
-@contextmanager
-def on_disk(content: IO[bytes], file_name: str) -> Iterator[tuple[Path, SentFile]]:
-    """A temporary copy of a file that was sent. An error about it goes by the sender's name."""
-    content.seek(0)
-    sent = SentFile(file_name, content.read(8))
-    content.seek(0)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, sent.name_on_disk)
-        with path.open("wb") as copy:
-            shutil.copyfileobj(content, copy)
-        try:
-            yield path, sent
-        except BushuError as error:
-            message = with_fields(error.message, {"source": sent.name})
-            raise type(error)(message.template, **message.fields) from error
 
 
 def too_large() -> Message:

@@ -29,7 +29,7 @@ Places = NDArray[np.int64]
 class TopicPreview(NamedTuple):
     """`examples` are the places of some records that it would gain or lose."""
 
-    count: int
+    texts: int
     change: int
     examples: list[int]
 
@@ -38,7 +38,7 @@ class Proposal(NamedTuple):
     """A topic, or one word as a topic, with the texts that it would add and one of them."""
 
     topic: Topic
-    count: int
+    texts: int
     example: int
 
 

@@ -47,7 +47,8 @@ class FoldedTexts(Sequence[str]):
 
 @dataclass(frozen=True, eq=False)
 class PackedClauses(Clauses):
-    folded: FoldedTexts
+    # Only the reader of clauses writes to that list.
+    folded: FoldedTexts  # type: ignore[assignment]
 
     @classmethod
     def joining(cls, batches: Sequence["PackedClauses"]) -> "PackedClauses":

@@ -3,9 +3,8 @@
 import hashlib
 import json
 import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,9 +12,10 @@ from typing import IO, Any, NamedTuple
 
 from bushu.core.errors import BushuError
 from bushu.core.files import atomic_write
-from bushu.report.web.sent_file import SentFile, with_fields
+from bushu.report.web.sent_file import SentFile
 from bushu.studio.errors import NotFound
 from bushu.studio.limits import MAX_NAME
+from bushu.studio.storage.copies import on_disk
 from bushu.studio.storage.database import (
     Connection,
     count_revision,
@@ -130,22 +130,14 @@ class Project:
 
     @contextmanager
     def upload(self, file: File) -> Iterator[tuple[Path, SentFile]]:
-        """A temporary copy of a file. An error about it goes by the name that it came with."""
-        with tempfile.TemporaryDirectory() as folder:
+        """A temporary copy of a file, which keeps no writer waiting."""
+        with ExitStack() as kept:
             with (
                 transaction(self.path) as db,
                 db.blobopen("uploads", "content", file.id, readonly=True) as blob,
             ):
-                sent = SentFile(file.name, blob.read(8))
-                blob.seek(0)
-                copy = Path(folder, sent.name_on_disk)
-                with copy.open("wb") as content:
-                    shutil.copyfileobj(blob, content)
-            try:
-                yield copy, sent
-            except BushuError as error:
-                message = with_fields(error.message, {"source": sent.name})
-                raise type(error)(message.template, **message.fields) from error
+                copy = kept.enter_context(on_disk(blob, file.name))
+            yield copy
 
     def cached(self, name: str, key: str) -> bytes | None:
         with transaction(self.path) as db:

@@ -39,7 +39,7 @@ def language(request: Request) -> str:
 def draw(request: Request, template: str, **context: Any) -> str:
     """Fill in a template of this package. `say` words a message that may name an option."""
     lang = language(request)
-    shared = {
+    shared: dict[str, Any] = {
         "say": studio_wording(lang).render,
         "Counted": Counted,
         "Listed": Listed,

@@ -109,7 +109,7 @@ class Visit:
     def page(self, template: str, **context: Any) -> Response:
         """A page's `address` is what the browser shows, and `refresh` draws it again."""
         address = context.get("address") or self.url(self.screen, self.query)
-        shared = {
+        shared: dict[str, Any] = {
             "visit": self,
             "url": self.url,
             "address": address,

@@ -12,10 +12,10 @@ from bushu.core.messages import Message, Option
 from bushu.report.summary.writing import write_summary
 from bushu.report.web.sent_file import SentFile, with_fields
 from bushu.studio.jobs import exports
-from bushu.studio.jobs.admission import on_disk
 from bushu.studio.jobs.applying import apply_model
 from bushu.studio.jobs.evaluation import GOOD_F1
 from bushu.studio.jobs.learning import outcome
+from bushu.studio.storage.copies import on_disk
 from bushu.studio.web.queries import NarrowingQuery
 from bushu.studio.web.responses import Note, attachment, language, question
 from bushu.studio.web.visit import Visit, Visiting

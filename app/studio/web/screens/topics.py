@@ -10,7 +10,7 @@ from bushu.core.errors import BushuError
 from bushu.core.messages import Message, ignore
 from bushu.report.summary.layout import topic_tree
 from bushu.studio.jobs import discovery
-from bushu.studio.jobs.admission import on_disk
+from bushu.studio.storage.copies import on_disk
 from bushu.studio.storage.correction_store import live_topic
 from bushu.studio.storage.names import check_name
 from bushu.studio.storage.topic_store import TopicStore, add_topic, extend_topic
