@@ -19,7 +19,7 @@ from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
-SCREEN = {"viewport": {"width": 1100, "height": 760}, "device_scale_factor": 1.25}
+SCREEN = {"viewport": {"width": 1200, "height": 900}, "device_scale_factor": 1.25}
 
 
 @contextmanager
@@ -43,16 +43,16 @@ def summary_page(browser: Browser, lang: str) -> Iterator[Page]:
 
 
 def open_topic(page: Page) -> None:
-    """The first that has words."""
+    """The first at the top level that has words."""
     page.click("#to-topics")
-    page.click(".topic-list a[id^=topic-]:not(:has(small))")
+    page.click(".topic-list a[style='--depth:0']:not(:has(small))")
     page.wait_for_selector("#suggestions :is(form, .empty)")
 
 
 def open_row(page: Page) -> None:
     open_topic(page)
     page.click("#topic-head a[href*=complaint]")
-    page.click(".text-row a[aria-expanded]")
+    page.click(".text-row a[aria-expanded] >> nth=1")
     page.wait_for_selector(".row-editor")
 
 
