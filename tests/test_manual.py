@@ -125,13 +125,14 @@ def test_the_dask_recipe_gives_what_one_process_gives(folder):
         ).read_bytes()
 
 
-def test_the_readme_shows_real_output():
-    (shown,) = (text for text in blocks(PAGES[0], "text") if text.startswith("text,prediction"))
-    (line,) = (line for line in blocks(PAGES[0], "sh")[0].splitlines() if "--explain" in line)
-    assert command(*shlex.split(line, comments=True)[1:]).stdout == shown
+@pytest.mark.parametrize(("name", "header"), [("topics", "topic,words"), ("predict", "text,pred")])
+def test_the_readme_shows_real_output(name, header):
+    (shown,) = (text for text in blocks(PAGES[0], "text") if text.startswith(header))
+    words = next(w for w in bushu_commands(PAGES[0]) if w[0] == name and "reviews.keras" not in w)
+    assert command(*words, cwd=ROOT).stdout == shown
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
         target = page.parent / file if file else page
