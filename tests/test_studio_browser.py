@@ -15,6 +15,7 @@ from test_studio_server import started
 from test_studio_teaching import named, taught
 
 from bushu.serve.running import listen
+from bushu.studio.jobs import discovery
 from bushu.studio.storage.label_store import LabelStore
 from bushu.studio.storage.topic_store import TopicStore
 from bushu.studio.web.access import Tokens
@@ -216,6 +217,27 @@ def test_editing_the_categories_loses_no_tick_and_no_typing(browser, address, ta
         answer(page, "Enter")
     assert list(tab.work.labels.names.values()) == ["甲", "丁", "包装紙"]
     assert named(tab) == {3: "甲"}
+
+
+def test_clicking_through_the_topics_queues_no_search_for_each(browser, address, tab, monkeypatch):
+    def suggested_words(_, name, __):
+        asked.append(name)
+        assert has_clicked.wait(60)
+        return []
+
+    asked, has_clicked = [], threading.Event()
+    monkeypatch.setattr(discovery, "suggested_words", suggested_words)
+    for name in (names := "甲乙丙丁"):
+        TopicStore(tab.workspace.store).add(name, ["房间"])
+    with window(browser, address("topics"), "zh-CN") as page:
+        for name in names:
+            page.click(f"#topic-{tab.work.topic_ids[name]}")
+            expect(page.locator("#name")).to_have_value(name)
+        # By its answer to a later request, the server has seen the earlier ones given up.
+        page.evaluate("fetch('state').then(answer => answer.text())")
+        has_clicked.set()
+        expect(page.locator("#suggestions .empty")).to_be_visible()
+    assert asked[1:] == ["丁"]
 
 
 def test_typing_in_a_filter_keeps_its_place(browser, address):

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -47,6 +47,7 @@ class Record(NamedTuple):
     is_copy: bool = False
 
 
+@lru_cache(maxsize=1_024)
 def group_key(name: str) -> str:
     """Names that differ only in width, case, spacing or a number's `.0` are one group."""
     key = " ".join(unicodedata.normalize("NFKC", without_invisible(name)).casefold().split())

@@ -1,5 +1,6 @@
 """The studio as an ASGI application: its guards, its screens, and every fault as a sentence."""
 
+import asyncio
 import errno
 import logging
 from collections.abc import AsyncIterator
@@ -56,6 +57,7 @@ def create_app(studio: Studio, tokens: Tokens) -> FastAPI:
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.state.studio, app.state.jobs = studio, JobQueue()
+    app.state.finding = asyncio.Lock()
     app.get("/static/{name}")(_static)
     app.include_router(home.router)
     for screen in _SCREENS:

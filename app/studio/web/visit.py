@@ -1,9 +1,10 @@
 """One request about a project: what it may need, each loaded when it is first asked for."""
 
+import gc
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, TypeVar
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, quote_plus
 
 from fastapi import Depends, Request, Response
 
@@ -21,6 +22,8 @@ from bushu.studio.web import responses
 
 _SECONDS_TO_LINGER = 1.0
 _E = TypeVar("_E", bound=Editor)
+# A summary has thousands of links, made of the same few names.
+_quoted = lru_cache(maxsize=1_024)(quote_plus)
 
 
 def project_path(project_id: str) -> str:
@@ -36,10 +39,13 @@ class NotReady(Exception):
 
 class Visit:
     def __init__(self, request: Request, project: str) -> None:
+        # A drawn template is a cycle, which would hold its page's arrays until a full collection.
+        gc.collect(1)
         self.request, self.query = request, request.query_params
         self.studio: Studio = request.app.state.studio
         self.project = self.studio.folder.open(project)
         self.workspace, self.files = self.studio.workspace(self.project), self.project.files()
+        self._path = project_path(self.project.id)
         self.is_read = any(file.columns for file in self.files)
         self.screen = request.url.path.split("/")[3]
         if self.is_read:
@@ -103,8 +109,9 @@ class Visit:
 
     def url(self, screen: str, query: Mapping[str, Any] | None = None, /, **more: Any) -> str:
         """A parameter that is `None` is left out."""
-        given = {name: own for name, own in {**(query or {}), **more}.items() if own is not None}
-        return project_path(self.project.id) + screen + ("?" + urlencode(given)) * bool(given)
+        pairs = {**(query or {}), **more}.items()
+        given = "&".join(f"{name}={_quoted(str(own))}" for name, own in pairs if own is not None)
+        return self._path + screen + f"?{given}" * bool(given)
 
     def page(self, template: str, **context: Any) -> Response:
         """A page's `address` is what the browser shows, and `refresh` draws it again."""

@@ -1,6 +1,9 @@
 """The codebook: its topics and their words, each with the rows that it catches."""
 
+from collections.abc import Callable
+
 from fastapi import APIRouter, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
 from pydantic import TypeAdapter
 
 from bushu.analysis.codebook.layouts import split_words
@@ -58,16 +61,20 @@ def preview(
 
 
 @router.get("/topics/suggestions")
-def suggestions(visit: Visiting, topic: int) -> Response:
-    name = live_topic(visit.work, topic).name
-    found = discovery.suggested_words(visit.analysis, name, visit.studio.worker)
-    return _proposals(visit, found, topic)
+async def suggestions(visit: Visiting, topic: int) -> Response:
+    def find() -> list[discovery.Proposal]:
+        name = live_topic(visit.work, topic).name
+        return discovery.suggested_words(visit.analysis, name, visit.studio.worker)
+
+    return await _proposals(visit, find, topic)
 
 
 @router.get("/topics/proposals")
-def proposals(visit: Visiting) -> Response:
-    found = discovery.proposed_topics(visit.analysis.index, visit.work, visit.studio.worker)
-    return _proposals(visit, found, None)
+async def proposals(visit: Visiting) -> Response:
+    def find() -> list[discovery.Proposal]:
+        return discovery.proposed_topics(visit.analysis.index, visit.work, visit.studio.worker)
+
+    return await _proposals(visit, find, None)
 
 
 @router.post("/topics/add")
@@ -146,7 +153,14 @@ def _show_named(visit: Visit, action: Action, fact: str) -> Response:
     return visit.done(action, visit.url("topics", topic=topic))
 
 
-def _proposals(visit: Visit, found: list[discovery.Proposal], topic: int | None) -> Response:
+async def _proposals(
+    visit: Visit, find: Callable[[], list[discovery.Proposal]], topic: int | None
+) -> Response:
+    """One at a time. A person who clicks through the topics waits only for the last."""
+    async with visit.request.app.state.finding:
+        if await visit.request.is_disconnected():
+            return Response()
+        found = await run_in_threadpool(find)
     items = visit.rows.records.items
     shown = [(each, excerpt(items[each.example], each.topic.words)) for each in found]
     return visit.page("proposals.html", proposals=shown, topic=topic)

@@ -5,11 +5,13 @@
 import { restoreDrafts } from "./drafts.js";
 
 const signatures = new WeakMap();
+// The parts that wait for the server, each with the means to give its request up.
+const fillings = new Map();
 const isTyping = () => document.activeElement.matches("textarea, select, input:not([type=checkbox], [type=radio])");
 let [requests, awaited] = [0, 0];
 
 // The header tells the server that a script is asking, so a refusal comes as a notice.
-export const get = address => fetch(address, { headers: { "Bushu-Action": "" } });
+export const get = (address, signal) => fetch(address, { signal, headers: { "Bushu-Action": "" } });
 
 function childRegions(parent) {
   const own = parent.closest("[data-region]");
@@ -37,6 +39,11 @@ function update(old, fresh, isQuiet) {
   const [before, after] = [old, fresh].map(each => each.querySelectorAll("details:not(.menu)"));
   if (before.length === after.length) for (const [at, each] of after.entries()) each.open = before[at].open;
   old.replaceWith(fresh);
+  for (const [part, filling] of fillings) {
+    if (part.isConnected) continue;
+    filling.abort();
+    fillings.delete(part);
+  }
   prepare(fresh);
   const next = fresh.querySelector("[data-focus]");
   if (hasFocus || (next && [document.body, document.querySelector("main")].includes(active))) {
@@ -61,10 +68,14 @@ function prepare(root) {
 
 // Put a part of a page, or the notice of its refusal, in an element. The latest request wins.
 export async function fill(part, address) {
-  part.dataset.asked = address;
-  const response = await get(address).catch(() => null);
-  const html = !response ? document.getElementById("unanswered").innerHTML : response.ok ? await response.text() : (await response.json()).notice;
-  if (part.dataset.asked === address) part.innerHTML = html;
+  fillings.get(part)?.abort();
+  const { signal } = fillings.set(part, new AbortController()).get(part);
+  const html = await get(address, signal)
+    .then(async response => response.ok ? response.text() : (await response.json()).notice)
+    .catch(() => document.getElementById("unanswered").innerHTML);
+  if (signal.aborted) return;
+  fillings.delete(part);
+  part.innerHTML = html;
 }
 
 // `isQuiet` is for news from the server, which must not take a field from under the keys.
