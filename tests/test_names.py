@@ -75,6 +75,18 @@ def test_a_text_of_no_category_gets_a_low_confidence(from_names):
     assert (own[:, None] > strays).mean() > 0.85
 
 
+def test_half_of_a_name_is_too_little_where_the_examples_hold_all_of_it():
+    def texts(*words):
+        return [frame.format(word) for word in words for frame in FRAMES]
+
+    postage, related = texts("退货运费", "退货的运费"), texts("退货地址", "退货时间")
+    meals = texts(*WORDS["餐饮"])
+    categories = {"退货运费": postage[:3], "餐饮": meals[::7]}
+    classifier, _ = train([*postage, *meals, *related], categories=categories)
+    *kept, strays = (classifier.predict_proba(t).max(axis=1) for t in (postage, meals, related))
+    assert min((own[:, None] > strays).mean() for own in kept) > 0.92
+
+
 def test_an_unchecked_model_says_so_and_gives_no_accuracy(from_names):
     classifier, said, page = from_names
     assert not classifier.checked

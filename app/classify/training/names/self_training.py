@@ -42,8 +42,9 @@ _PROPORTION_PRIOR_ROWS = 12
 # How far the labels' deviations are made equal, from 0 to 1.
 _EVENING = 0.3
 _NEIGHBOURS, _NEIGHBOUR_WEIGHT, _SMOOTHING_STEPS = 10, 0.8, 12
-# In a row's support, beside its nearness to the given rows.
-_SURENESS_WEIGHT = 0.3
+# In a row's support, beside its nearness to the given rows: the nearness that its category leads
+# one to expect, and its lead over the next category.
+_EXPECTED_WEIGHT, _LEAD_WEIGHT = 0.7, 0.2
 _ROWS_AT_ONCE = 500
 
 
@@ -53,7 +54,8 @@ class Guesses:
     logits: Floats
     # Mostly how near each row and its neighbours lie to their category's name and labelled rows.
     # The rounds spread a label to texts of no category too, and this tells those apart.
-    support: Floats
+    # With several labels a text there is none, since such a text simply gets no label.
+    support: Floats | None
     # Which labelled rows the other given rows would have got right.
     is_right: NDArray[np.bool_]
 
@@ -75,17 +77,16 @@ class SelfTraining:
 
     def start(self, given: NDArray[np.intp]) -> Floats:
         """Every row's logits, before anything is learnt from the unlabelled ones."""
-        return self._logits(self._start(given)[0], given)
+        return self._logits(self._start(given), given)
 
     def run(self, given: NDArray[np.intp]) -> Guesses:
         targets = self.sample.corpus.targets[given]
-        start, nearness = self._start(given)
+        start = self._start(given)
         # With several labels a text, the rounds drift to words that merely go with a category.
         has_rounds = self._unlabelled.size and not self._task.multi_label
         scores = self._rounds(start, given) if has_rounds else start
         logits = self._logits(scores, given)
-        near = self._smoothed(np.take_along_axis(nearness, logits.argmax(axis=1)[:, None], 1)[:, 0])
-        support = _standardised(near) + _SURENESS_WEIGHT * _standardised(logits.max(axis=1))
+        support = None if self._task.multi_label else self._support(logits, given)
         is_right = start[given].argmax(axis=1) == targets.argmax(axis=1)
         return Guesses(logits, support, is_right[self._names :])
 
@@ -105,11 +106,24 @@ class SelfTraining:
             scores = _standardised(own + weight * start + _LAST_ROUND_WEIGHT * scores)
         return scores
 
-    def _start(self, given: NDArray[np.intp]) -> tuple[Floats, Floats]:
-        """The first scores, and ridge regression's part of them at its own scale."""
+    def _start(self, given: NDArray[np.intp]) -> Floats:
         nearness = self._ridge(given, given[:0], self.sample.corpus.targets[given])
         matches = _MATCH_WEIGHT * self._fading(given) * _standardised(self._words.scores)
-        return _standardised(_standardised(nearness) + matches), nearness
+        return _standardised(_standardised(nearness) + matches)
+
+    def _support(self, logits: Floats, given: NDArray[np.intp]) -> Floats:
+        names, targets = self._names, self.sample.corpus.targets[given]
+        similarities, noise = self._similarities(given), self._by_kind(_NOISES, given, given[:0])
+        # The targets are not centred, so that being unlike the other categories earns nothing.
+        nearness = similarities.T @ fit_ridge(similarities.take(given, axis=1), noise, targets)[0]
+        # Where a category's rows echo its name, its other texts do too, and a loose likeness is
+        # more likely a related topic's. The mean of all categories counts as one more row.
+        echoes = (similarities[:names, given[names:]] * targets[names:].T).sum(axis=1)
+        expected = (echoes + echoes.sum() / max(len(given) - names, 1)) / targets.sum(axis=0)
+        nearness -= _EXPECTED_WEIGHT * expected
+        near = self._smoothed(nearness[np.arange(len(logits)), logits.argmax(axis=1)])
+        second, first = np.sort(logits, axis=1)[:, -2:].T
+        return _standardised(near) + _LEAD_WEIGHT * _standardised(first - second)
 
     def _fading(self, given: NDArray[np.intp]) -> Floats:
         """For each label, 1 while it has few rows, and then less."""

@@ -34,7 +34,7 @@ class Student:
     def __init__(self, sample: Sample, guesses: Guesses, given: NDArray[np.intp]) -> None:
         self._sample, task = sample, sample.corpus.task
         trust = np.ones((len(guesses.logits), 1), np.float32)
-        if not task.multi_label:
+        if guesses.support is not None:
             trust[np.argsort(guesses.support), 0] = np.linspace(_LEAST_TRUST, 1, len(trust))
         targets = task.probabilities(guesses.logits * (1.5 if task.multi_label else _SHARPENING))
         targets[given], trust[given] = sample.corpus.targets[given], 1
