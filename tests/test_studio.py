@@ -270,7 +270,9 @@ def test_two_questions_are_both_read_and_either_can_be_summarised_alone(studio):
 def test_a_column_of_questions_is_named_and_each_answer_is_shown_under_its_own(studio):
     lines = [f"よかった点,景色が{n}番でした。\n困った点,駐車場が{n}台分でした。" for n in range(9)]
     tab = opened(studio, "\n".join(["設問,自由記述", *lines]))
-    assert tab.get("columns").all("column")[0]["text"].split()[:2] == ["設問", "Question"]
+    assert (
+        tab.get("columns").all("column")[0]["text"].strip().startswith("設問 Read as the question")
+    )
     tab.post("categories/start", new="景色\n交通")
     assert [each["text"] for each in tab.get("teach", row=1).all("asked")] == ["困った点"]
     assert tab.get("rows", row=3).all("text-row")[0]["text"].count("困った点") == 1

@@ -240,6 +240,15 @@ def test_clicking_through_the_topics_queues_no_search_for_each(browser, address,
     assert asked[1:] == ["丁"]
 
 
+def test_what_came_of_a_file_is_in_sight(browser, address, tab):
+    LabelStore(tab.workspace.store).name_categories("甲乙")
+    phone = {"viewport": {"width": 375, "height": 667}}
+    with window(browser, address("finish"), "ja-JP", **phone) as page:
+        empty = {"name": "空.csv", "mimeType": "text/csv", "buffer": b""}
+        page.set_input_files("#add-file input", empty)
+        expect(page.locator("#add-file .notice")).to_be_in_viewport()
+
+
 def test_typing_in_a_filter_keeps_its_place(browser, address):
     with window(browser, address("rows?from=2025-03-01"), "zh-CN") as page:
         field, count = page.locator("#filter-from"), page.locator(".results h1")

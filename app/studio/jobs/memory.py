@@ -18,17 +18,6 @@ def release_freed_memory() -> None:
     _call_glibc("malloc_trim", 0)
 
 
-def hide_pandas() -> None:
-    """scikit-learn imports it if it can, for 60 MB, and a worker has no use for it."""
-    sys.meta_path.insert(0, _WithoutPandas())
-
-
 def _call_glibc(name: str, *arguments: int) -> None:
     if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
         function(*arguments)
-
-
-class _WithoutPandas:
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("The studio's worker does without pandas.", name=name)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from bushu.core.errors import BushuError
-from bushu.studio.jobs.memory import hide_pandas, keep_heap_small, release_freed_memory
+from bushu.studio.jobs.memory import keep_heap_small, release_freed_memory
 
 T = TypeVar("T")
 _MANY_ROWS = 20_000
@@ -83,7 +83,6 @@ def _prepare(lifeline: Connection) -> None:
     # The first is for libraries that are yet to load, and the second for those that have.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     threadpool_limits(1, "blas")
-    hide_pandas()
     keep_heap_small()
     threading.Thread(target=exit_with_the_studio, daemon=True).start()
 

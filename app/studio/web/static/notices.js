@@ -5,7 +5,10 @@ const bar = document.getElementById("notices");
 export const sentence = id => document.getElementById(id).innerHTML;
 
 export function tell(html, form) {
-  (form?.querySelector(".outcome") ?? bar).innerHTML = html;
+  const place = form?.querySelector(".outcome") ?? bar;
+  place.innerHTML = html;
+  // A file may be dropped anywhere, while its form lies below the window.
+  if (place !== bar) (html ? place : form).scrollIntoView({ block: "nearest" });
 }
 
 export function tellOnNextPage(html) {
