@@ -44,7 +44,11 @@ class ColumnNames(NamedTuple):
     rating_top: int | None = None
 
     def filled_from(self, later: "ColumnNames") -> "ColumnNames":
-        return self._make(own or other for own, other in zip(self, later, strict=True))
+        return ColumnNames(
+            self.date or later.date,
+            self.rating or later.rating,
+            self.rating_top or later.rating_top,
+        )
 
 
 class RecordReader:

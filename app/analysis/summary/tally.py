@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -126,7 +127,8 @@ class Tally:
         parents = [self.codebook.places[t.parent] for t in self.codebook if t.parent is not None]
         own = coded.own_codes.take(np.isin(coded.own_codes.topic, parents))
         own = own._replace(topic=own.topic + len(self.codebook))
-        codes = Codes._make(map(np.append, coded.codes, own))
+        pairs: Iterator[tuple[Any, Any]] = zip(coded.codes, own, strict=True)
+        codes = Codes(*(np.append(*pair) for pair in pairs))
         return codes.take(kept[codes.record])
 
     def _cells(self, coded: CodedTexts, kept: Mask) -> tuple[Integers, Cells]:
