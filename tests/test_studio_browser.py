@@ -56,7 +56,9 @@ def window(browser, address, locale, **options):
 
 
 def row_shown(page):
-    return int(page.get_attribute(".turn:not([aria-busy])", "data-row"))
+    row = page.get_attribute(".turn:not([aria-busy])", "data-row")
+    page.wait_for_load_state()
+    return int(row)
 
 
 def answer(page, *keys):
@@ -193,8 +195,14 @@ def test_editing_the_categories_loses_no_tick_and_no_typing(browser, address, ta
     with window(browser, address("teach?row=3"), "ja-JP") as page:
         row_shown(page)
         page.keyboard.press("2")
-        page.click("#edit")
-        page.fill("#new", "包装")
+        # The name is typed before the page's script has come.
+        held = []
+        page.route("**/main.js", lambda route: held.append(route), times=1)
+        with page.expect_request("**/main.js"):
+            page.click("#edit")
+        page.locator("#new").evaluate("field => field.value = '包装'")
+        held[0].continue_()
+        page.wait_for_load_state()
         page.get_by_label("統合: 乙").click()
         page.locator(".menu[open]").get_by_role("button", name="甲").click()
         expect(page.locator("#name-2")).to_have_count(0)

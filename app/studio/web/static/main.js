@@ -93,5 +93,9 @@ async function poll() {
   setTimeout(poll, pause);
 }
 
+// Not every browser waits for this script, so something may have been typed already.
+for (const field of document.querySelectorAll("input[autocomplete=off], textarea")) {
+  if (field.value !== field.defaultValue) field.dispatchEvent(new Event("input", { bubbles: true }));
+}
 start();
 if (page.project) setTimeout(poll, 400);
