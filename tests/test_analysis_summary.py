@@ -9,7 +9,8 @@ import pytest
 from made_up import TOPICS, coded, month, tallied
 
 from bushu import BushuError
-from bushu.analysis.mentions.coded import Correction
+from bushu.analysis.codebook.topics import Codebook, Topic
+from bushu.analysis.mentions.coded import CodedTexts, Correction
 from bushu.analysis.mentions.columns import added_cells
 from bushu.analysis.records.record import Answer
 from bushu.analysis.summary import storing, tally
@@ -285,3 +286,14 @@ def test_a_check_corrects_a_count_and_a_failed_one_leaves_the_opening():
 def test_the_filter_of_a_row_finds_it_even_if_it_is_left_out():
     texts = coded(["好", ("差", {"left_out": "staff"})])
     assert select(texts, Filter(row=3)).tolist() == [False, True]
+
+
+def test_a_taught_catch_all_does_not_lead():
+    batch = coded(["差"] * 20)
+    taught = {"その他": np.arange(20) < 12, "騒音": np.arange(20) >= 12}
+    codebook = Codebook(tuple(Topic(name, "taught") for name in taught))
+    summary = summarise(tallied(CodedTexts.of(batch.records, batch.clauses, codebook, taught)))
+    assert [(each.topic, each.complaints) for each in summary.topics] == [
+        ("騒音", 8),
+        ("その他", 12),
+    ]

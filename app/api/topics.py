@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from bushu.analysis.codebook.reading import MAX_TOPICS, read_codebook
 from bushu.analysis.codebook.writing import SUFFIXES, CodebookTable
-from bushu.analysis.discovery.finding import DEFAULT_COUNT
+from bushu.analysis.discovery import DEFAULT_COUNT
 from bushu.analysis.discovery.proposing import propose_codebook
 from bushu.analysis.records.reader import RecordOptions
 from bushu.analysis.records.sources import sources_of

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
+from threadpoolctl import threadpool_limits
 from typer import Argument, Option
 
 import bushu
@@ -56,7 +57,8 @@ def predict(
         rows = [[each, *cells] for each, cells in zip(texts, added, strict=True)]
         write_rows(output, ["text", *columns], rows, len(columns), tell)
         return
-    with quick_thread_switches():
+    # The products are small, and idle BLAS threads would spin on the workers' cores.
+    with quick_thread_switches(), threadpool_limits(1, "blas"):
         classifier.label_file(
             file or "-",
             output,

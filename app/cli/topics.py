@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import bushu
-from bushu.analysis.discovery.finding import DEFAULT_COUNT
+from bushu.analysis.discovery import DEFAULT_COUNT
 from bushu.cli import options
 from bushu.cli.output import console, print_table
 from bushu.core.errors import BushuError

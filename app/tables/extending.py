@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 
 from bushu.core.errors import BushuError
 from bushu.core.files import StrPath, check_output
@@ -43,7 +44,7 @@ def extend_table(
     on_batch: Callable[[list[Row], Sequence[AddedCells]], None] | None = None,
     add_sheet: AddSheet | None = None,
     threads: int = 1,
-    key: Callable[[Table, Row], str] = Table.text,
+    keys: Callable[[Table, list[Row]], list[str]] = Table.texts,
 ) -> int:
     """Copy a table, adding `columns` that `annotate` fills from each batch of texts.
 
@@ -56,7 +57,7 @@ def extend_table(
         on_batch: Gets the rows of each batch and what `annotate` gave them, in the table's order.
         add_sheet: Gives one more sheet, after the last batch. Called only for a workbook's output.
         threads: How many batches `annotate` may work on at once.
-        key: What `annotate` gets for a row, in place of its text.
+        keys: What `annotate` gets for some rows, in place of their texts.
 
     Returns:
         The number of rows annotated.
@@ -68,7 +69,7 @@ def extend_table(
     with open_table(source, options, notify) as (table, share_read):
 
         def annotate_rows(rows: list[Row]) -> Sequence[AddedCells]:
-            return annotate([key(table, row) for row in rows])
+            return annotate(keys(table, rows))
 
         def count(rows: list[Row], cells: Sequence[AddedCells]) -> None:
             nonlocal done
@@ -87,6 +88,8 @@ def extend_table(
 
 def text_rows(table: Table, rows: list[Row]) -> list[Row]:
     """Those that get new cells. A blank line is a gap in a wide table, but a text in one column."""
+    if all(map(attrgetter("is_record"), rows)) and all(map(attrgetter("cells"), rows)):
+        return rows
     keeps_blanks = len(table.header) == 1
     return [row for row in rows if row.is_record and (row.cells or row.json_line or keeps_blanks)]
 

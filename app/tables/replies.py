@@ -52,10 +52,13 @@ _TURN = re.compile(
 )
 # Every reply has one of these, and few other texts do. Each branch begins with a plain character,
 # which makes the search many times quicker than one for a label.
-REPLY_CUE = re.compile(
-    "回[复覆復应應评評答]|答[复覆]|反[馈饋]|解[释釋]|返[信答事]|コメント|メッセージ|より[】\n]"
-    "|Re(?:sponse|ply)| re(?:sponse|ply)|:|：|您|ござい"
+_LAST_WORD = "回[复覆復应應评評答]|答[复覆]|反[馈饋]|解[释釋]|返[信答事]|コメント|メッセージ"
+_ENGLISH = "Re(?:sponse|ply)| re(?:sponse|ply)"
+REPLY_CUE = re.compile(f"{_LAST_WORD}|{_ENGLISH}|より[】\n]|:|：|您|ござい")
+_LABEL_CUE = re.compile(
+    rf"(?:{_LAST_WORD}|より)(?:[内內]容)?[\s\d(（:：\]】)）>＞》〉」]|{_ENGLISH}"
 )
+_AGENT_CUE = re.compile(_AGENT)
 
 _GUEST = _either("[顾顧宾賓贵貴住游旅]客 客[人户戶官] 用[户戶] [贵貴][宾賓] [会會][员員] [买買]家")
 _THANKED_FOR = _either("""
@@ -91,7 +94,7 @@ _RETORT = re.compile(
     "[无無][语語]|[气氣]死|垃圾|居然|竟然|坑|呵呵|什[么麼][态態]度|差[评評](?:\\W|$)|我(?![们們])"
 )
 _SEPARATORS = " \t\r\n　|｜/-—─="
-_MOST_LABELS = 20
+_MOST_LABELS, _LONGEST_BEFORE_CUE = 20, 24
 
 
 def is_reply(text: str) -> bool:
@@ -108,7 +111,10 @@ def without_reply(text: str) -> str:
     """The customer's part of a cell: all before a reply, and any follow-up after it."""
     if not REPLY_CUE.search(text):
         return text
-    own = _without_labelled_replies(_without_staff_turns(text))
+    own = _without_staff_turns(text) if _AGENT_CUE.search(text) else text
+    own = _without_labelled_replies(own)
+    if "\n" not in own:
+        return own
     for line_feed in islice(re.finditer("\n", own), _MOST_LABELS):
         if is_reply(own[line_feed.end() : line_feed.end() + 500]) and not is_reply(own):
             return own[: line_feed.start()].rstrip(_SEPARATORS)
@@ -127,8 +133,10 @@ def _without_staff_turns(text: str) -> str:
 
 
 def _without_labelled_replies(text: str) -> str:
-    kept, start = [], 0
-    for label in islice(_REPLY.finditer(text), _MOST_LABELS):
+    if not (cue := _LABEL_CUE.search(text)):
+        return text
+    kept, start, earliest = [], 0, max(cue.start() - _LONGEST_BEFORE_CUE, 0)
+    for label in islice(_REPLY.finditer(text, earliest), _MOST_LABELS):
         if label.start() >= start and _begins_reply(text, label):
             kept.append(text[start : label.start()])
             follow_up = _FOLLOW_UP.search(text, label.end())

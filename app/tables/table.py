@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
-from operator import attrgetter
+from itertools import chain, compress, count, islice
+from operator import attrgetter, itemgetter
 from statistics import median_low
 from typing import Any, NamedTuple
 
 from bushu.core.messages import Listed
 from bushu.core.values import as_text, join_surrogates
-from bushu.tables.replies import without_reply
+from bushu.tables.replies import REPLY_CUE, without_reply
 from bushu.tables.sheet import Sheet
 
 Columns = str | Sequence[str] | None
@@ -102,6 +102,18 @@ class Table:
             return join_surrogates(cell if self.reads_replies else without_reply(cell))
         cells = map(str if self.reads_replies else without_reply, map(row.text, self.text_columns))
         return join_surrogates(self.text_separator.join(filter(str.strip, cells)))
+
+    def texts(self, rows: list[Row]) -> list[str]:
+        """`text` of each record. Nearly all are one plain cell, and those take no call of it."""
+        try:
+            (column,) = self.text_columns
+            cells = list(map(itemgetter(column), map(attrgetter("cells"), rows)))
+            "".join(cells).encode("utf-16")
+        except (IndexError, TypeError, ValueError):  # a short row, a number, or a surrogate
+            return list(map(self.text, rows))
+        for at in compress(count(), map(REPLY_CUE.search, cells)):
+            cells[at] = self.text(rows[at])
+        return cells
 
     def wording(self, column: int) -> str:
         """A column's heading, or the question that it stands for."""

@@ -9,6 +9,7 @@ from bushu.analysis.clauses.models import fold
 from bushu.analysis.clauses.table import Clauses
 from bushu.analysis.codebook.names import BUILT_IN, built_in_named
 from bushu.analysis.codebook.topics import Codebook, Topic
+from bushu.analysis.discovery import DEFAULT_COUNT
 from bushu.analysis.discovery.choosing import Choice, choose
 from bushu.analysis.discovery.corpus import Corpus, corpora
 from bushu.analysis.discovery.meanings import meanings
@@ -23,7 +24,7 @@ from bushu.core.messages import Counted, Message
 from bushu.datasets.text.normalise import normalise
 from bushu.lexicon.vocabulary import vocabulary
 
-DEFAULT_COUNT, FEW_TOPICS = 30, 5
+FEW_TOPICS = 5
 # A broad topic is listed where one with this proportion of its score would be.
 _BROAD_WEIGHT = 0.15
 _MANY_TEXTS = 5_000

@@ -59,7 +59,7 @@ class TopicSummary:
     quotations: list[Quotation]
     praise: list[Quotation]
     request_quotations: list[Quotation]
-    # A heading over others, mostly one of its children, or built in where topics were found.
+    # A heading, a catch-all, mostly one of its children, or built in where topics were found.
     is_broad: bool
     check: Check | None
     filter: Filter

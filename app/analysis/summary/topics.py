@@ -12,10 +12,12 @@ from bushu.analysis.summary.results import HANDFUL, TopicSummary
 from bushu.analysis.summary.samples import SampledClause
 from bushu.analysis.summary.statistics import share_of
 from bushu.analysis.summary.tally import TOPIC_MARKS, Tally
+from bushu.tables.detect.names import name_key
 
 # For each topic, how many of its random rows a person found right, and how many were checked.
 Checks = Mapping[str, tuple[int, int]]
 _BUILT_IN_WORDS_SHOWN = 10
+_CATCH_ALLS = {"other", "others", "misc", "其他", "其它", "その他"}
 
 
 def ranked_topics(
@@ -80,6 +82,8 @@ def _is_broad(tally: Tally, topic: Topic, measure: Measure) -> bool:
     codebook, children = tally.codebook, tally.codebook.children(topic.name)
     if topic.kind == "built_in":
         return bool(children) or any(each.kind == "found" for each in codebook)
+    if topic.kind == "taught":
+        return name_key(topic.name) in _CATCH_ALLS
     if not topic.words:
         return bool(children)
     marks = POLARITIES if measure == "mentions" else ("negative", "mixed")

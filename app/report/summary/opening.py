@@ -125,6 +125,7 @@ def _about_sides(summary: Summary) -> Iterator[Message]:
             texts=Linked(Counted(praised.positive, "text"), praised.filter.where(mark="positive")),
         )
     if asked := [topic for topic in requested_topics(summary)[:3] if topic.requests > HANDFUL]:
+        asked.sort(key=lambda topic: -topic.requests)
         counts = [_counted(summary, t, t.requests, t.filter.where(mark="request")) for t in asked]
         yield Message("Requests are most often about {topics}.", topics=terms.joined(counts))
     costs = summary.rating.costs if summary.rating and not summary.rating.is_poor else []

@@ -73,7 +73,7 @@ def write_table(
             extend_table(
                 first, second, [name for part in parts for name in part.names],
                 _by_number(rows, table, parts), replace(file.columns.options, sheet=table.sheet),
-                notify=notify, key=lambda _, row: str(row.number),
+                notify=notify, keys=lambda _, rows: [str(row.number) for row in rows],
                 add_sheet=add_sheet if second is output else None,
             )  # fmt: skip
     return output

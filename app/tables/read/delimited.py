@@ -5,7 +5,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 from bushu.core.errors import BushuError
@@ -188,7 +188,9 @@ def _numbered(source: str, groups: Iterator[list[list[str]]]) -> Iterator[Iterat
                 count=widest,
                 limit=limits.MAX_COLUMNS,
             )
-        yield map(Row, count(number), records)
+        # This is `Row` without a call in Python for each.
+        fields = zip(count(number), records, repeat(None), repeat(True))
+        yield map(tuple.__new__, repeat(Row), fields)
         number += len(records)
 
 
