@@ -112,9 +112,30 @@ def test_renaming_merging_splitting_nesting_and_deleting_keep_the_corrections(sm
     assert small.rows(topic="声音") == [0, 1, 2, 7]
 
 
+def test_a_corrected_polarity_goes_with_the_words_that_are_split_off(small):
+    for row in (0, 1, 2):
+        correct(small, "topic", row, topic=small.work.topic_ids[NOISE], polarity="positive")
+    edit(small, "split", NOISE, words=["吵"], name="吵闹")
+    assert small.rows(topic=NOISE) == small.rows(topic=NOISE, mark="positive") == [0, 2]
+    assert small.rows(topic="吵闹", mark="corrected") == [1, 2]
+    assert small.topic("吵闹").complaints == 0
+
+
+def test_bracketed_names_and_a_lone_loanword_read_back_from_the_download(small):
+    small.post("topics/add", name="[至急]返品", words="ハード ドライブ、ディスク")
+    edit(small, "drop", "[至急]返品", word="ディスク")
+    edit(small, "rename", NOISE, name="「音」")
+    before = small.work.topics
+    assert [topic.name for topic in before.values()].count("音") == 1
+    small.post("topics/codebook", files={"file": ("own.xlsx", small.download("codebook").read())})
+    assert small.work.topics == before
+    assert small.work.codebook["[至急]返品"].words == ("ハード ドライブ",)
+
+
 def test_what_a_codebook_cannot_hold_is_refused(small):
     before, ids = small.work.codebook, small.work.topic_ids
     assert "called '价格' already" in edit(small, "rename", NOISE, 422, name="价格")
+    assert "called '价格' already" in small.post("topics/add", 422, name="价格")
     assert "called '停车' already" in small.post("topics/add", 422, name="停车", words="车")
     assert "Topics: '+吵' has nothing" in edit(small, "extend", NOISE, 422, words="+吵")
     assert "under itself" in edit(small, "nest", NOISE, 422, parent=ids[NOISE])
@@ -133,7 +154,7 @@ def test_any_run_of_edits_reads_back_from_its_download_and_can_be_undone(small, 
         method, *arguments = draw.choice([
             ("add", name, [word]), ("add", word, []), ("extend", a, [word], a > b),
             ("drop", a, word), ("rename", a, name), ("nest", a, b), ("nest", a, name),
-            ("nest", a, None), ("merge", a, b, []), ("split", a, [word], name), ("delete", a),
+            ("nest", a, None), ("merge", a, b, []), ("split", a, [word], name, {}), ("delete", a),
         ])  # fmt: skip
         try:
             key = getattr(edits, method)(*arguments).key
@@ -272,6 +293,15 @@ def test_a_topic_that_fails_its_check_leaves_the_opening_of_any_part(tab):
     answer_check(tab, "甲乙", wrong=20)
     for narrowing in ({}, {"g0": "西门店"}):
         assert "甲乙" not in tab.get("summary", **narrowing)["opening"]["text"]
+
+
+def test_a_failed_check_stands_when_a_file_joins_until_it_is_finished(small):
+    answer_check(small, NOISE, wrong=3)
+    small.join("\n".join(f"{floor}楼隔音太差了" for floor in range(1, 9)), "b.txt")
+    page = small.get("summary")
+    assert NOISE not in page["opening"]["text"] and "Finish the check (4 of 12)" in page.text
+    answer_check(small, NOISE, wrong=0)
+    assert NOISE in small.get("summary")["opening"]["text"]
 
 
 def test_the_intervals_hold_the_true_count_and_a_new_file_reopens_the_check():

@@ -414,3 +414,10 @@ def test_several_labels_come_back_as_lists(studio, tmp_path):
     (tmp_path / "training.xlsx").write_bytes(tab.download("training").read())
     model = bushu.train(tmp_path / "training.xlsx", model="linear", multi_label=True, verbose=False)
     assert set(model.labels) == {"-food", "delivery"}
+
+
+def test_a_category_is_told_apart_from_a_built_in_topic_that_is_shown_by_its_name(tab):
+    tab.post("topics/codebook", files={"file": ("codebook.csv", "topic,words\nservice\n")})
+    labels = taught(tab, 12, ["服务", "好评"])
+    tab.workspace.training.settled(labels)
+    assert {each.topic for each in tab.summary().topics} == {"service", "服务_2", "好评"}

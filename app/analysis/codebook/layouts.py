@@ -60,6 +60,21 @@ def split_words(cells: Iterable[str]) -> list[str]:
     return [word for word in words if normalise(word).strip("-—….。")]
 
 
+def join_words(words: Iterable[str]) -> str:
+    """One cell that `split_words` reads back. A lone ハード ドライブ needs a 、 to stay whole."""
+    cell = "、".join(words)
+    return cell if split_words([cell]) == split_words([f"{cell}、"]) else f"{cell}、"
+
+
+def unwrapped(cell: str) -> str:
+    """Less the quotes and brackets around it, but not half of a pair, as in `[至急]返品`."""
+    bare, pairs = cell.strip(_WRAPPING), ("[]", "「」", "『』", "“”")
+    is_parted = any(
+        cell.count(a) == cell.count(b) and bare.count(a) != bare.count(b) for a, b in pairs
+    )
+    return cell.strip() if is_parted else bare
+
+
 def entries_of_rows(source: str, rows: list[Row], notify: Notify) -> list[Entry]:
     """`rows` are not blank. The header is optional, and may have a title above it."""
     grid = _grid(rows)
@@ -125,7 +140,7 @@ def _grid(rows: list[Row]) -> list[list[str]]:
         if is_joined or not any(row[1:]):
             separator = _AFTER_NAME if _AFTER_NAME.search(row[0]) else _SPACE_BY_CJK
             row[:1] = separator.split(row[0], maxsplit=1)
-    return [[cell.strip(_WRAPPING) for cell in row] for row in grid]
+    return [list(map(unwrapped, row)) for row in grid]
 
 
 def _is_header(cells: list[str], above: list[list[str]]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bushu.analysis.codebook.layouts import Entry, entries_of_rows, entries_under
+from bushu.analysis.codebook.layouts import Entry, entries_of_rows, entries_under, join_words
 from bushu.analysis.codebook.names import built_in_named
 from bushu.analysis.codebook.reading import checked_codebook
 from bushu.analysis.codebook.topics import Codebook, Topic
@@ -30,7 +30,7 @@ _WIDTHS = {"words": 50, "except": 24, "parent": 14, "texts": 8, "example": 44, "
 def codebook_rows(topics: Iterable[Topic]) -> list[list[str]]:
     """A parent that is only a sum has no row, and a taught topic belongs to its model."""
     return [
-        [topic.name, "、".join(topic.words), "、".join(topic.exceptions), topic.parent or ""]
+        [topic.name, join_words(topic.words), join_words(topic.exceptions), topic.parent or ""]
         for topic in topics
         if not topic.is_sum and topic.kind != "taught"
     ]
@@ -81,7 +81,9 @@ class CodebookTable:
             kept = cls(_texts(cells[at]), body, cells[:at])
             if [entry[1:] for entry in kept._entries()] == [entry[1:] for entry in entries]:
                 return kept
-        joined = ([e.name, "、".join(e.words), "、".join(e.exceptions), e.parent] for e in entries)
+        joined = (
+            [e.name, join_words(e.words), join_words(e.exceptions), e.parent] for e in entries
+        )
         return cls(rows=list(joined))
 
     def add(self, topics: Iterable[Topic]) -> None:

@@ -26,6 +26,7 @@ from bushu.studio.jobs.memory import release_freed_memory
 from bushu.studio.jobs.narrowing import EVERY_ROW, Narrowing
 from bushu.studio.jobs.packed_clauses import PackedClauses
 from bushu.studio.jobs.rows import Rows
+from bushu.studio.storage.names import shown_names
 from bushu.studio.storage.work import StoredCheck, Work
 from bushu.tables.detect.names import unused_names
 
@@ -107,7 +108,8 @@ class Analysis:
         labels = self.work.labels
         is_taught = self.predictions and labels.given.answered.sum() >= FEWEST_LABELS
         names = labels.names if is_taught else {}
-        unused = unused_names(list(names.values()), list(self.work.codebook.places))
+        taken = [shown for topic in self.work.codebook.places for shown in shown_names(topic)]
+        unused = unused_names(list(names.values()), taken)
         return dict(zip(names, unused, strict=True))
 
     @cached_property
@@ -172,7 +174,8 @@ class Analysis:
         is_whole = narrowing == EVERY_ROW
         # A check speaks of all a topic's rows. Of a part, it can only warn that it failed.
         checks = {n: c for n, c in self.checks.items() if c.is_done and (is_whole or c.is_failed)}
-        results = {name: (check.right, len(check.sample)) for name, check in checks.items()}
+        standing = self._failed_earlier() | checks
+        results = {name: (check.right, len(check.sample)) for name, check in standing.items()}
 
         def make() -> Summary:
             summary = summarise(self._tally(narrowing), self.work.measure, results)
@@ -180,6 +183,19 @@ class Analysis:
 
         key = self.uncorrected, self.coded.corrections, narrowing, self.work.measure, results
         return self.index.kept(f"summary {is_whole}", key, make)
+
+    def _failed_earlier(self) -> dict[str, CountCheck]:
+        """A file that joins reopens a check. Until it is finished again, a failure stands."""
+        rows, failed = self.index.rows, {}
+        for name, check in self.checks.items():
+            parts = (
+                replace(check, rows=check.rows[rows.places[check.rows] < table.stop])
+                for table in reversed(rows.tables)
+            )
+            last = None if check.is_done else next((part for part in parts if part.is_done), None)
+            if last and last.is_failed:
+                failed[name] = last
+        return failed
 
     @property
     def _by_rule(self) -> Mask:

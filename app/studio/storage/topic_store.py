@@ -1,20 +1,17 @@
 """The actions on the codebook. Corrections go by a topic's id, so they outlive its changes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bushu.analysis.codebook.layouts import Entry
-from bushu.analysis.codebook.names import topic_name
 from bushu.analysis.codebook.topics import Codebook, Topic
 from bushu.core.errors import BushuError
-from bushu.core.languages import LANGUAGES
 from bushu.core.messages import Listed
-from bushu.core.translations import wording
 from bushu.datasets.text.normalise import normalise
 from bushu.studio.errors import Conflict
 from bushu.studio.storage.consistency import checked
 from bushu.studio.storage.correction_store import live_topic, put_topics, topics_said
 from bushu.studio.storage.descriptions import Description
-from bushu.studio.storage.names import check_name
+from bushu.studio.storage.names import check_topic_name, shown_names
 from bushu.studio.storage.work import StoredTopic, Work
 from bushu.studio.storage.work_store import Draft, Editor, action, fingerprint
 
@@ -54,7 +51,7 @@ class TopicStore(Editor):
     @action
     def rename(self, draft: Draft, topic: int, name: str, seen: str | None = None) -> Description:
         """A built-in topic is known by its name, so it goes under a heading of the new one."""
-        old, name = _seen(draft.work, topic, seen), check_name(name)
+        old, name = _seen(draft.work, topic, seen), check_topic_name(name)
         _check_unused(draft.work, name, topic)
         if old.kind != "built_in":
             _put(draft, topic, old._replace(name=name))
@@ -71,7 +68,7 @@ class TopicStore(Editor):
         """Under a topic, under a new heading of that name, or at the top."""
         old, name = _seen(draft.work, topic, seen), None
         if isinstance(parent, str):
-            _check_unused(draft.work, name := check_name(parent))
+            _check_unused(draft.work, name := check_topic_name(parent))
             parent = _create(draft, StoredTopic(name))
         elif parent is not None:
             name = live_topic(draft.work, parent).name
@@ -108,19 +105,31 @@ class TopicStore(Editor):
 
     @action
     def split(
-        self, draft: Draft, topic: int, words: Sequence[str], name: str, seen: str | None = None
+        self,
+        draft: Draft,
+        topic: int,
+        words: Sequence[str],
+        name: str,
+        caught: Mapping[int, Collection[str | None]],
+        seen: str | None = None,
     ) -> Description:
+        """`caught` has each corrected row's words of the topic, and `None` for a topic under it."""
         old = _seen(draft.work, topic, seen)
         moved = tuple(word for word in old.words if word in words)
         if not moved:
             raise BushuError("Tick the words that the new topic takes.")
-        _check_unused(draft.work, name := check_name(name or moved[0]))
+        _check_unused(draft.work, name := check_topic_name(name or moved[0]))
         new = _create(draft, StoredTopic(name, "own", moved, old.exceptions, old.parent))
         _put_words(draft, topic, _without(old.words, moved))
-        # A row that is not about the whole is not about a part.
         for row in draft.work.corrections:
-            if (topic, None) in (said := topics_said(draft.work, row)).items():
+            said, own = topics_said(draft.work, row), set(caught.get(row, ()))
+            if (topic, None) in said.items():
+                # A row that is not about the whole is not about a part.
                 put_topics(draft, row, said | {new: None})
+            elif topic in said and own.intersection(moved):
+                # A polarity goes with the words that it was given for.
+                said[new] = said.pop(topic) if own.issubset(moved) else said[topic]
+                put_topics(draft, row, said)
         return Description("split_topic", topic=old.name, other=name)
 
     @action
@@ -140,7 +149,8 @@ class TopicStore(Editor):
 
 def add_topic(draft: Draft, name: str, words: Sequence[str]) -> str:
     """As a row of a codebook: with no words, it is the built-in topic or is matched by its name."""
-    name = check_name(name or "".join(words[:1]))
+    name = check_topic_name(name or "".join(words[:1]))
+    _check_unused(draft.work, name)
     (topic,) = checked([Entry(None, name, list(words), [], "")])
     _check_unused(draft.work, topic.name)
     put_topics_by_name(draft, [topic])
@@ -155,7 +165,7 @@ def extend_topic(draft: Draft, topic: int, words: Sequence[str], are_exceptions:
         _put_words(draft, topic, _without(old.words, words), _joined(old.exceptions, words))
     elif old.kind == "built_in":
         # Words would replace the model. In a topic under it, they add to it.
-        name = check_name(words[0])
+        name = check_topic_name(words[0])
         _check_unused(draft.work, name)
         _create(draft, StoredTopic(name, "own", tuple(words), (), topic))
     else:
@@ -233,8 +243,7 @@ def _check_unused(work: Work, name: str, own: int | None = None) -> None:
 
 
 def _spellings(topic: StoredTopic) -> set[str]:
-    shown = (wording(lang).render(topic_name(topic.name)) for lang in LANGUAGES)
-    return set(map(normalise, [topic.name, *shown]))
+    return set(map(normalise, shown_names(topic.name)))
 
 
 def _joined(first: Iterable[str], second: Iterable[str]) -> tuple[str, ...]:

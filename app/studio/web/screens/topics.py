@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from pydantic import TypeAdapter
 
-from bushu.analysis.codebook.layouts import split_words
+from bushu.analysis.codebook.layouts import join_words, split_words
 from bushu.analysis.codebook.reading import read_codebook
 from bushu.analysis.codebook.topics import Topic
 from bushu.core.errors import BushuError
@@ -14,8 +14,8 @@ from bushu.core.messages import Message, ignore
 from bushu.report.summary.layout import topic_tree
 from bushu.studio.jobs import discovery
 from bushu.studio.storage.copies import on_disk
-from bushu.studio.storage.correction_store import live_topic
-from bushu.studio.storage.names import check_name
+from bushu.studio.storage.correction_store import live_topic, topics_said
+from bushu.studio.storage.names import check_topic_name
 from bushu.studio.storage.topic_store import TopicStore, add_topic, extend_topic
 from bushu.studio.storage.work_store import Action, fingerprint
 from bushu.studio.web.fields import Flag, Number, Text, Texts
@@ -85,8 +85,8 @@ def add(visit: Visiting, name: Text = "", words: Text = "") -> Response:
 @router.post("/topics/accept")
 def accept(visit: Visiting, proposed: Texts) -> Response:
     chosen = [
-        Topic(check_name(name), "found", tuple(split_words(words)), tuple(split_words(others)))
-        for name, words, others in map(_PROPOSED.validate_json, proposed)
+        Topic(check_topic_name(name), "found", *(tuple(split_words([join_words(w)])) for w in rule))
+        for name, *rule in map(_PROPOSED.validate_json, proposed)
     ]
     if not chosen:
         raise BushuError("Tick at least one.")
@@ -130,7 +130,8 @@ def merge(visit: Visiting, topic: Number, seen: Text, into: Number) -> Response:
 
 @router.post("/topics/split")
 def split(visit: Visiting, topic: Number, seen: Text, words: Texts, name: Text = "") -> Response:
-    return _show_named(visit, visit.editor(TopicStore).split(topic, words, name, seen), "other")
+    action = visit.editor(TopicStore).split(topic, words, name, _caught(visit, topic), seen)
+    return _show_named(visit, action, "other")
 
 
 @router.post("/topics/delete")
@@ -145,6 +146,21 @@ def replace_codebook(visit: Visiting, file: UploadFile) -> Response:
     action = visit.editor(TopicStore).replace(codebook, sent.name)
     count = Message("The codebook has {count:,} topics.", count=len(codebook))
     return visit.done(action, visit.url("topics"), ("accent", count))
+
+
+def _caught(visit: Visit, topic: int) -> dict[int, set[str | None]]:
+    """What gives the topic to each corrected row: its words, and `None` for a topic under it."""
+    work = visit.analysis.work
+    name = live_topic(work, topic).name
+    family = {name, *work.codebook.descendants(name)}
+    rows = [
+        row for row in work.corrections if row in visit.rows and topic in topics_said(work, row)
+    ]
+    coded, places = visit.rows.take(visit.analysis.uncorrected, rows)
+    return {
+        row: {e.word if e.topic == name else None for e in coded.evidence(at) if e.topic in family}
+        for row, at in places.items()
+    }
 
 
 def _show_named(visit: Visit, action: Action, fact: str) -> Response:
@@ -163,4 +179,4 @@ async def _proposals(
         found = await run_in_threadpool(find)
     items = visit.rows.records.items
     shown = [(each, excerpt(items[each.example], each.topic.words)) for each in found]
-    return visit.page("proposals.html", proposals=shown, topic=topic)
+    return visit.page("proposals.html", proposals=shown, topic=topic, join_words=join_words)
