@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from test_studio import Tab, analysed_file, opened, studio, tab  # noqa: F401
+from test_studio import Tab, analysed_file, as_workbook, opened, studio, tab  # noqa: F401
 
 import bushu
 from bushu.analysis.codebook.reading import read_codebook
@@ -130,6 +130,27 @@ def test_bracketed_names_and_a_lone_loanword_read_back_from_the_download(small):
     small.post("topics/codebook", files={"file": ("own.xlsx", small.download("codebook").read())})
     assert small.work.topics == before
     assert small.work.codebook["[至急]返品"].words == ("ハード ドライブ",)
+
+
+def test_an_uploaded_workbook_says_which_sheet_was_read(small):
+    book = as_workbook(
+        **{name: pd.DataFrame({"topic": [name], "words": ["吵"]}) for name in "甲乙"}
+    )
+    said = small.post("topics/codebook", files={"file": ("own.xlsx", book)})
+    assert "Only the sheet '甲' was read, not '乙'." in said
+
+
+def test_the_last_topic_can_be_deleted_too(small):
+    for name in list(small.work.topic_ids):
+        edit(small, "delete", name)
+    assert (small.summary().topics, small.count(uncovered=1)) == ([], 7)
+    assert "7 texts" in small.get("summary").text and small.get("topics").all("uncovered")
+    for suffix in ("html", "xlsx"):
+        assert small.download("summary", suffix=suffix).read()
+    assert len(pd.read_csv(small.download("table"))) == 8
+    small.post("topics/add", words="吵")
+    undo(small)
+    assert not small.work.topics
 
 
 def test_what_a_codebook_cannot_hold_is_refused(small):

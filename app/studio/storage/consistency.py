@@ -86,7 +86,7 @@ def _check_topics(work: Work) -> None:
             )
     rows = [topic for topic in work.codebook if not topic.is_sum]
     entries = (Entry(None, t.name, [*t.words], [*t.exceptions], t.parent or "") for t in rows)
-    read = checked(entries)
+    read = checked(entries) if rows else Codebook()
     for topic in rows:
         if topic.name not in read.places or read[topic.name].parent != topic.parent:
             name = Listed([topic.parent or topic.name])

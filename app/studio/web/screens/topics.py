@@ -10,7 +10,7 @@ from bushu.analysis.codebook.layouts import join_words, split_words
 from bushu.analysis.codebook.reading import read_codebook
 from bushu.analysis.codebook.topics import Topic
 from bushu.core.errors import BushuError
-from bushu.core.messages import Message, ignore
+from bushu.core.messages import Message
 from bushu.report.summary.layout import topic_tree
 from bushu.studio.jobs import discovery
 from bushu.studio.storage.copies import on_disk
@@ -20,6 +20,7 @@ from bushu.studio.storage.topic_store import TopicStore, add_topic, extend_topic
 from bushu.studio.storage.work_store import Action, fingerprint
 from bushu.studio.web.fields import Flag, Number, Text, Texts
 from bushu.studio.web.highlights import excerpt
+from bushu.studio.web.responses import Note
 from bushu.studio.web.visit import Visit, Visiting
 
 router = APIRouter()
@@ -141,11 +142,17 @@ def delete(visit: Visiting, topic: Number, seen: Text) -> Response:
 
 @router.post("/topics/codebook")
 def replace_codebook(visit: Visiting, file: UploadFile) -> Response:
+    notes: list[Message] = []
     with on_disk(file.file, file.filename or "") as (path, sent):
-        codebook = read_codebook(path, ignore)
+        codebook = read_codebook(path, notes.append)
     action = visit.editor(TopicStore).replace(codebook, sent.name)
     count = Message("The codebook has {count:,} topics.", count=len(codebook))
-    return visit.done(action, visit.url("topics"), ("accent", count))
+    unread: list[Note] = [
+        ("warning", Message("Only the sheet {sheet!r} was read, not {choices}.", **note.fields))
+        for note in notes
+        if note.fields.keys() >= {"sheet", "choices"}
+    ]
+    return visit.done(action, visit.url("topics"), ("accent", count), *unread)
 
 
 def _caught(visit: Visit, topic: int) -> dict[int, set[str | None]]:
