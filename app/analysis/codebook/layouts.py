@@ -68,7 +68,7 @@ def join_words(words: Iterable[str]) -> str:
 
 def unwrapped(cell: str) -> str:
     """Less the quotes and brackets around it, but not half of a pair, as in `[至急]返品`."""
-    bare, pairs = cell.strip(_WRAPPING), ("[]", "「」", "『』", "“”")
+    bare, pairs = cell.strip(_WRAPPING), zip("[「『“", "]」』”", strict=True)
     is_parted = any(
         cell.count(a) == cell.count(b) and bare.count(a) != bare.count(b) for a, b in pairs
     )

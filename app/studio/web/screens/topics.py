@@ -85,9 +85,12 @@ def add(visit: Visiting, name: Text = "", words: Text = "") -> Response:
 
 @router.post("/topics/accept")
 def accept(visit: Visiting, proposed: Texts) -> Response:
+    def tidy(words: list[str]) -> tuple[str, ...]:
+        return tuple(split_words([join_words(words)]))
+
     chosen = [
-        Topic(check_topic_name(name), "found", *(tuple(split_words([join_words(w)])) for w in rule))
-        for name, *rule in map(_PROPOSED.validate_json, proposed)
+        Topic(check_topic_name(name), "found", tidy(words), tidy(others))
+        for name, words, others in map(_PROPOSED.validate_json, proposed)
     ]
     if not chosen:
         raise BushuError("Tick at least one.")
