@@ -344,3 +344,10 @@ def test_a_model_of_another_language_is_warned_of():
     frame = pd.DataFrame({"text": ["部屋がとても狭かったです"] * 3})
     said = [analyze(frame, topics=["部屋"], model=f"{lang}-sentiment")[1] for lang in ("zh", "ja")]
     assert ["another language than" in each for each in said] == [True, False]
+
+
+def test_a_built_in_topics_evidence_has_the_usual_spelling():
+    frame = pd.DataFrame({"text": ["房间很干净"]})
+    assert (
+        analyze(frame, topics=["cleanliness"], explain=True)[0].rows.evidence[0].endswith("[干净]")
+    )

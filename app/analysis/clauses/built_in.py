@@ -58,7 +58,8 @@ class BuiltInTopics:
         rows = {word: at for at, word in enumerate(dict.fromkeys(folded))}
         self._index = WordIndex(list(rows))
         self._numbers = np.full((len(rows), len(BUILT_IN)), -1, np.int16)
-        for (word, topics), key in zip(lists.items(), folded, strict=True):
+        # Of the spellings that fold to one, the first is shown.
+        for (word, topics), key in reversed(list(zip(lists.items(), folded, strict=True))):
             self._numbers[rows[key], list(map(BUILT_IN.index, topics))] = numbers[word]
 
     def score(self, folded: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[np.int16]]:
