@@ -138,7 +138,7 @@ class Job:
 
     def _warn_of_language(self, taught: Taught, records: Records) -> None:
         is_foreign = ~records.langs.equals(taught.lang)[records.left_out.equals("")]
-        if not self.tally.langs and 2 * is_foreign.sum() > len(is_foreign):
+        if 2 * is_foreign.sum() > len(is_foreign):
             self._monitor.note(
                 Message(
                     "The model that {option} names was trained on another language than that of "
@@ -150,7 +150,8 @@ class Job:
     def _analyse(self, records: Records) -> list[AddedCells]:
         settings, taught = self._settings, {}
         if settings.taught:
-            self._warn_of_language(settings.taught, records)
+            if not self.tally.langs:
+                self._warn_of_language(settings.taught, records)
             given = list(settings.taught.predict(records.texts))
             taught = {
                 name: np.array([label in own for own in given], bool)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,9 +45,8 @@ class Clauses:
     def concatenate(cls, batches: Sequence["Clauses"]) -> "Clauses":
         """The clauses of one or more batches of records, as if they had been one."""
         columns = {
-            field.name: np.concatenate([getattr(batch, field.name) for batch in batches])
-            for field in fields(cls)
-            if field.name != "folded"
+            name: np.concatenate([getattr(batch, name) for batch in batches])
+            for name in ARRAY_COLUMNS
         }
         sizes = np.array([len(batch.text_polarity) for batch in batches], np.int32)
         columns["record"] += np.repeat(sizes.cumsum() - sizes, list(map(len, batches)))
@@ -59,5 +59,15 @@ class Clauses:
         gaps[np.diff(self.record, prepend=-1) > 0] = 2
         return Joined.of(self.folded, [("", " ", "\n")[gap] for gap in gaps.tolist()])
 
+    def arrays(self, records: Any = slice(None), clauses: Any = slice(None)) -> dict[str, Any]:
+        """Every column but `folded`, for the chosen records and their clauses."""
+        return {
+            name: getattr(self, name)[records if name.startswith("text_") else clauses]
+            for name in ARRAY_COLUMNS
+        }
+
     def of_record(self, record: int) -> range:
         return range(*np.searchsorted(self.record, np.array([record, record + 1], np.int32)))
+
+
+ARRAY_COLUMNS = [field.name for field in fields(Clauses) if field.name != "folded"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from bushu.analysis.codebook.rules import SPACE_IN_LOANWORD
 from bushu.core.messages import Message, Notify
 from bushu.core.values import without_invisible
 from bushu.datasets.text.normalise import normalise
@@ -16,7 +17,7 @@ _BETWEEN_WORDS = re.compile(
     rf"[,，、､;；|｜・･\t\r\n]|(?<=[{_CJK}])[\s/／]|[\s/／](?=[{_CJK}])|\u3000"
 )
 # In a list that 、 parts, a space between katakana is inside a loanword: ハード ドライブ.
-_BETWEEN_LISTED_WORDS = re.compile(f"(?!(?<=[ァ-ヺー]) [ァ-ヺ])(?:{_BETWEEN_WORDS.pattern})")
+_BETWEEN_LISTED_WORDS = re.compile(f"(?!{SPACE_IN_LOANWORD.pattern})(?:{_BETWEEN_WORDS.pattern})")
 _AFTER_NAME = re.compile(r"[,;|\t:：=＝，、；｜]")
 _SPACE_BY_CJK = re.compile(rf"(?<=[{_CJK}])\s|\s(?=[{_CJK}])")
 _WRAPPING = "\"'“”‘’「」『』[] "

@@ -6,7 +6,7 @@ import re
 _AND = re.compile(r"(?<=[^+])\+(?=[^+])|(?<=[^+]\+\+)\+(?=[^+])")
 _KANJI = "[\u3400-\u9fff々]"
 _HIRAGANA = re.compile("[ぁ-ゖー]+")
-_SPACE_IN_LOANWORD = re.compile("(?<=[ァ-ヺー]) (?=[ァ-ヺ])")
+SPACE_IN_LOANWORD = re.compile("(?<=[ァ-ヺー]) (?=[ァ-ヺ])")
 _ADJECTIVE_ENDINGS = ("く", "かっ", "けれ", "さ", "すぎ", "過ぎ", "そう")
 # A verb's last kana, and what takes its place: the rows a, i, e and o, and the stem before て.
 _GODAN = {
@@ -41,7 +41,7 @@ def forms_of(term: str) -> list[str]:
 
     A noun with such an ending, as in 支払い, gains only forms that nobody writes.
     """
-    return list(dict.fromkeys([term, _SPACE_IN_LOANWORD.sub("", term), *_inflections(term)]))
+    return list(dict.fromkeys([term, SPACE_IN_LOANWORD.sub("", term), *_inflections(term)]))
 
 
 def _inflections(term: str) -> list[str]:

@@ -1,9 +1,9 @@
 """Records with their clauses and topics: what every count, filter and output row is read from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -191,11 +191,7 @@ class CodedTexts:
         """A few of the records, by their indices in order."""
         spans = [self.clauses.of_record(at) for at in chosen]
         own = np.array([clause for span in spans for clause in span], np.int64)
-        columns: dict[str, Any] = {
-            name: getattr(self.clauses, name)[list(chosen) if name.startswith("text_") else own]
-            for name in (each.name for each in fields(Clauses))
-            if name != "folded"
-        }
+        columns = self.clauses.arrays(list(chosen), own)
         columns["folded"] = [self.clauses.folded[at] for at in own.tolist()]
         columns["record"] = np.repeat(np.arange(len(spans), dtype="i4"), list(map(len, spans)))
         mentions = self.mentions.take(np.isin(self.mentions.clause, own))

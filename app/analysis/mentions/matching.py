@@ -1,5 +1,6 @@
 """Which clauses a codebook's words catch, as they are written and with nothing added."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,6 +32,14 @@ class Mentions(NamedTuple):
     def take(self, chosen: NDArray) -> "Mentions":
         return Mentions(*(column[chosen] for column in self))
 
+    @classmethod
+    def concatenate(cls, parts: Iterable["Mentions"]) -> "Mentions":
+        nothing = [np.zeros(0, np.int64)] * len(cls._fields)
+        return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+    def in_order(self) -> "Mentions":
+        return self.take(np.argsort(_pairs(self), kind="stable"))
+
 
 def words_of(codebook: Codebook, topic: int) -> list[str] | tuple[str, ...]:
     own = codebook.topics[topic]
@@ -45,9 +54,8 @@ def find_mentions(records: Records, clauses: Clauses, codebook: Codebook) -> Men
         is_own = records.langs.equals(lang)[clauses.record[found.clause]]
         caught.append(found.take(is_own & ~is_exception))
         excepted.append(_pairs(found.take(is_own & is_exception)))
-    mentions = Mentions(*map(np.concatenate, zip(*caught, strict=True)))
-    mentions = mentions.take(~np.isin(_pairs(mentions), np.concatenate(excepted)))
-    return mentions.take(np.argsort(_pairs(mentions), kind="stable"))
+    mentions = Mentions.concatenate(caught)
+    return mentions.take(~np.isin(_pairs(mentions), np.concatenate(excepted))).in_order()
 
 
 def word_spans(text: str, word: str, lang: str) -> list[tuple[int, int]]:

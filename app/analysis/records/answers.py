@@ -16,9 +16,7 @@ class Questions:
         self._column: Column | None = None
         self._known: set[str] = earlier._known if earlier else set()
         self._is_full = False
-        others = (c for c in range(len(table.header)) if c not in table.text_columns)
-        index = next((c for c in others if headings.names_questions(table, c)), None)
-        if index is not None and len(table.text_columns) == 1:
+        if (index := question_column(table)) is not None:
             self._column = Column(table, index)
             notify(
                 Message(
@@ -53,6 +51,14 @@ class Questions:
                 )
             )
         return ""
+
+
+def question_column(table: Table) -> int | None:
+    """The one that says which question each text answers, in a survey in long form."""
+    if len(table.text_columns) != 1:
+        return None
+    others = (c for c in range(len(table.header)) if c not in table.text_columns)
+    return next((c for c in others if headings.names_questions(table, c)), None)
 
 
 def _of_columns(table: Table) -> tuple[str, ...]:

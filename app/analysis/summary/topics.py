@@ -84,7 +84,7 @@ def _is_broad(tally: Tally, topic: Topic, measure: Measure) -> bool:
         return bool(children) or any(each.kind == "found" for each in codebook)
     if topic.kind == "taught":
         return name_key(topic.name) in _CATCH_ALLS
-    if not topic.words:
+    if not (topic.words and children):
         return bool(children)
     marks = POLARITIES if measure == "mentions" else ("negative", "mixed")
     counts = tally.marks[:, list(map(TOPIC_MARKS.index, marks))].sum(axis=1)

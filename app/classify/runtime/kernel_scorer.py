@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from bushu.classify.formats import npz
 from bushu.classify.formats.manifest import Manifest
 from bushu.classify.formats.weights import Floats, RegionWeights, Weights
-from bushu.classify.runtime import forward
 from bushu.classify.runtime.numpy_scorer import NumpyScorer
 from bushu.classify.runtime.scorer import Scores
 from bushu.core.parallel import map_ahead, usable_cores
@@ -73,12 +72,6 @@ class KernelScorer(NumpyScorer):
         """Read from the file again, if they were dropped."""
         with zipfile.ZipFile(io.BytesIO(self._file or b"")) as archive:
             return npz.unpack(archive, "")[1]
-
-    def embed(self, codes: NDArray[np.uint32]) -> Floats:
-        assert self._layout
-        return forward.embed(
-            self._layout.region.embeddings, self.manifest.encoder.character_ids(codes)
-        )
 
     def score_raw(self, texts: Sequence[str]) -> Scores:
         if self._model is None:

@@ -23,6 +23,7 @@ _CHUNK = 4000
 class NumpyScorer(Scorer):
     def __init__(self, manifest: Manifest, weights: Weights, file: bytes | None = None) -> None:
         self.manifest, self.weights, self._file = manifest, weights, file
+        self._region = weights.region
 
     def arrays(self) -> dict[str, Any]:
         return self.weights.arrays()
@@ -83,9 +84,9 @@ class NumpyScorer(Scorer):
         return vectors
 
     def embed(self, codes: NDArray[np.uint32]) -> Floats:
-        assert self.weights.region is not None
+        assert self._region is not None
         ids = self.manifest.encoder.character_ids(codes)
-        return forward.embed(self.weights.region.embeddings, ids)
+        return forward.embed(self._region.embeddings, ids)
 
     @cached_property
     def _alphabet_vectors(self) -> tuple[NDArray[np.int32], Floats]:

@@ -1,6 +1,6 @@
 """A project's texts in runs. All at once, a step would take twice the memory that they hold."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -45,7 +45,7 @@ class Batches:
             clauses, own = self._clauses.part(span)
             found = find_mentions(records, clauses, codebook)
             parts.append(found._replace(clause=found.clause + own.start))
-        return _concatenated(parts)
+        return Mentions.concatenate(parts)
 
     def rematched(self, old: CodedTexts, codebook: Codebook) -> CodedTexts:
         """No topic bears on another's mentions, so only those that have changed are sought."""
@@ -61,15 +61,11 @@ class Batches:
         new = self.find(
             Codebook(tuple(codebook.topics[at]._replace(parent=None) for at in changed))
         )
-        both = _concatenated([kept, new._replace(topic=np.array(changed, np.int64)[new.topic])])
+        both = Mentions.concatenate(
+            [kept, new._replace(topic=np.array(changed, np.int64)[new.topic])]
+        )
         del kept, new
-        order = np.argsort(both.clause << 16 | both.topic, kind="stable")
-        return CodedTexts(old.records, old.clauses, codebook, both.take(order))
-
-
-def _concatenated(parts: Iterable[Mentions]) -> Mentions:
-    nothing = [np.zeros(0, np.int64)] * len(Mentions._fields)
-    return Mentions(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+        return CodedTexts(old.records, old.clauses, codebook, both.in_order())
 
 
 def _rule(topic: Topic) -> Hashable:

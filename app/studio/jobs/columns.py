@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bushu.analysis.records.answers import Questions
+from bushu.analysis.records.answers import question_column
 from bushu.analysis.records.columns import DateColumn
 from bushu.analysis.records.date_column import find_date_column
 from bushu.analysis.records.ratings import rating_column
@@ -112,7 +112,7 @@ def _preview(path: Path, given: Columns, offered: list[str] | None = None) -> Pr
             columns = _with_guesses(replace(columns, text=text), table)
         shown = sorted({*range(min(len(choices), MOST_COLUMNS)), *table.text_columns})
         cells = {choices[c]: (table.wording(c), _first_cells(table, c)) for c in shown}
-        asking = _asking_column(table)
+        asking = None if (column := question_column(table)) is None else choices[column]
     found = (note.fields for note in notes if "sheet" in note.fields)
     sheets = next(([fields["sheet"], *fields.get("choices", ())] for fields in found), [])
     encodings = [note for note in notes if "encoding" in note.fields]
@@ -140,13 +140,6 @@ def _workbook(path: Path) -> Preview:
 def _first_cells(table: Table, column: int) -> list[str]:
     values = dict.fromkeys(value[:_CHARACTERS_SHOWN] for value in table.values(column))
     return list(values)[:_CELLS_SHOWN]
-
-
-def _asking_column(table: Table) -> str | None:
-    notes: list[Message] = []
-    if table.text_columns:
-        Questions(table, notes.append, None)
-    return notes[0].fields["columns"][0] if notes else None
 
 
 def _with_guesses(columns: Columns, table: Table) -> Columns:

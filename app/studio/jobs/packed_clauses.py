@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from hashlib import blake2b
-from typing import Any, overload
+from typing import overload
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
@@ -14,12 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bushu.analysis.clauses.reading import read_clauses
-from bushu.analysis.clauses.table import Clauses
+from bushu.analysis.clauses.table import ARRAY_COLUMNS, Clauses
 from bushu.analysis.records.record import EMPTY, Record, Records
 from bushu.analysis.word_index import Joined
 from bushu.studio.jobs.rows import build_key
-
-_ARRAYS = [field.name for field in fields(Clauses) if field.name != "folded"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +57,8 @@ class PackedClauses(Clauses):
             np.concatenate([each.starts + at for each, at in zip(texts, offsets, strict=True)]),
             np.concatenate([each.lengths for each in texts]),
         )
-        whole = Clauses.concatenate([Clauses(folded=[], **_arrays(batch)) for batch in batches])
-        return cls(folded=folded, **_arrays(whole))
+        whole = Clauses.concatenate([Clauses(folded=[], **batch.arrays()) for batch in batches])
+        return cls(folded=folded, **whole.arrays())
 
     @cached_property
     def joined(self) -> Joined:
@@ -74,7 +72,7 @@ class PackedClauses(Clauses):
     def part(self, records: slice) -> tuple["PackedClauses", slice]:
         """Those of a run of records, and where they lie among all."""
         own = slice(self.of_record(records.start).start, self.of_record(records.stop).start)
-        arrays = {n: a[records if n.startswith("text_") else own] for n, a in _arrays(self).items()}
+        arrays = self.arrays(records, own)
         arrays["record"] = arrays["record"] - np.int32(records.start)
         return replace(self, folded=self.folded[own], **arrays), own
 
@@ -83,7 +81,7 @@ def read_packed(records: Records) -> bytes:
     """Their clauses, as a zip of arrays."""
     clauses = read_clauses(records)
     folded = FoldedTexts(*clauses.joined, np.array(list(map(len, clauses.folded)), np.int32))
-    np.savez_compressed(file := io.BytesIO(), **vars(folded), **_arrays(clauses))
+    np.savez_compressed(file := io.BytesIO(), **vars(folded), **clauses.arrays())
     return file.getvalue()
 
 
@@ -112,8 +110,4 @@ def clauses_key(records: Sequence[Record]) -> str:
 def _unpack(batch: bytes) -> PackedClauses:
     with np.load(io.BytesIO(batch), allow_pickle=False) as arrays:
         folded = FoldedTexts(*(arrays[field.name] for field in fields(FoldedTexts)))
-        return PackedClauses(folded=folded, **{name: arrays[name] for name in _ARRAYS})
-
-
-def _arrays(clauses: Clauses) -> dict[str, Any]:
-    return {name: getattr(clauses, name) for name in _ARRAYS}
+        return PackedClauses(folded=folded, **{name: arrays[name] for name in ARRAY_COLUMNS})

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, TypeVar
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, urlencode
 
 from fastapi import Depends, Request, Response
 
@@ -23,7 +23,7 @@ from bushu.studio.web import responses
 _SECONDS_TO_LINGER = 1.0
 _E = TypeVar("_E", bound=Editor)
 # A summary has thousands of links, made of the same few names.
-_quoted = lru_cache(maxsize=1_024)(quote_plus)
+_quoted: Any = lru_cache(maxsize=1_024)(quote_plus)
 
 
 def project_path(project_id: str) -> str:
@@ -109,9 +109,8 @@ class Visit:
 
     def url(self, screen: str, query: Mapping[str, Any] | None = None, /, **more: Any) -> str:
         """A parameter that is `None` is left out."""
-        pairs = {**(query or {}), **more}.items()
-        given = "&".join(f"{name}={_quoted(str(own))}" for name, own in pairs if own is not None)
-        return self._path + screen + f"?{given}" * bool(given)
+        given = {name: own for name, own in {**(query or {}), **more}.items() if own is not None}
+        return self._path + screen + f"?{urlencode(given, quote_via=_quoted)}" * bool(given)
 
     def page(self, template: str, **context: Any) -> Response:
         """A page's `address` is what the browser shows, and `refresh` draws it again."""
